@@ -6,6 +6,6 @@ package io.mca4j.framework;
  */
 public final class ParameterException extends McaException {
   public ParameterException(String message) {
-    super(message);
+    super(Kind.BAD_PARAMETER, message);
   }
 }

@@ -5,6 +5,6 @@ import io.mca4j.framework.McaException;
 /** The limit that all pools share has been reached, so trying another pool is of no use. */
 public final class LimitException extends McaException {
   LimitException(String message) {
-    super(message);
+    super(Kind.LIMIT, message);
   }
 }
