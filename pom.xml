@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.mca4j</groupId>
   <artifactId>mca4j-parent</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <packaging>pom</packaging>
   <name>mca4j</name>
   <description>Open MPI's Modular Component Architecture for the JVM, on Apache Felix</description>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.mca4j</groupId>
     <artifactId>mca4j-parent</artifactId>
-    <version>1.0.0</version>
+    <version>1.1.0</version>
     <relativePath>../pom.xml</relativePath>
   </parent>
   <artifactId>framework-api</artifactId>

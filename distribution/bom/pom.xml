@@ -5,7 +5,7 @@
   <!-- It has no parent, whose versions of other libraries would be imported with it. -->
   <groupId>io.mca4j</groupId>
   <artifactId>mca4j-bom</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <packaging>pom</packaging>
   <name>mca4j BOM</name>
   <dependencyManagement>

@@ -27,7 +27,7 @@ class PoolJobTest {
         Bundles.reversion(Bundles.shipped("mpool-slab"), "1.2.3", mca.dir().resolve("slab.jar"));
     assertThat(shell("mca:deploy '" + upgrade + "'; mca:components mpool"))
         .contains("100 live blocks")
-        .containsPattern("slab +1.0.0 +draining")
+        .containsPattern("slab +1.1.0 +draining")
         .containsPattern("slab +1.2.3 +active");
     shell("mca:swap memory arena; mca:swap mpool hugepage");
     String stops =

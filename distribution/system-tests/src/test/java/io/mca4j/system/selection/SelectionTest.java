@@ -55,7 +55,7 @@ class SelectionTest {
             mca.dir().resolve("none"),
             "ring",
             1)
-        .assertRefused("oob on rank 0", "sm 1.0.0 declined", "is not a folder", "Available: tcp");
+        .assertRefused("oob on rank 0", "sm 1.1.0 declined", "is not a folder", "Available: tcp");
   }
 
   @Test

@@ -46,7 +46,7 @@ class StockFelixTest {
     felix.input("mca:explain oob\n").awaitOut("left out by oob=^sm");
     felix
         .input("mca:deploy '" + Bundles.shipped("oob-tcp") + "'\n")
-        .awaitOut("drained and closed tcp 1.0.0");
+        .awaitOut("drained and closed tcp 1.1.0");
     stop(felix);
 
     felix = start().awaitOut(GREETING);
@@ -70,13 +70,13 @@ class StockFelixTest {
     }
     felix.awaitOut(GREETING);
 
-    felix.input("mca:swap oob tcp\n").awaitOut("new work goes to tcp 1.0.0 (priority 51), then sm");
+    felix.input("mca:swap oob tcp\n").awaitOut("new work goes to tcp 1.1.0 (priority 51), then sm");
     felix.input("mca:swap vprotocol example\n").awaitOut("new work goes to example");
     felix
         .input("mca:components mpool; inspect capability service io.mca4j.job\n")
         .awaitOut("io.mca4j.job.Job");
     assertThat(stop(felix).out())
-        .containsPattern("mpool +slab +1.0.0 +active")
+        .containsPattern("mpool +slab +1.1.0 +active")
         .containsOnlyOnce(GREETING);
   }
 

@@ -67,7 +67,7 @@ class FailedSwapTest {
                 .assertStatus(1)
                 .out())
         .as("what serves, and not the module that is built into the base")
-        .contains("oob/sm 1.0.0 (active)")
+        .contains("oob/sm 1.1.0 (active)")
         .doesNotContain("wireup/single");
 
     Result onOne = mca.shell("j", "mca:deploy " + slab("1")).assertStatus(1);
@@ -76,7 +76,7 @@ class FailedSwapTest {
         .doesNotContain("rank 0,");
     assertThat(onOne.out())
         .containsPattern("\\[rank 0\\] This rank has .*slab 2.0.0 \\(active\\)")
-        .containsPattern("\\[rank 1\\] This rank has .*slab 1.0.0 \\(active\\)");
+        .containsPattern("\\[rank 1\\] This rank has .*slab 1.1.0 \\(active\\)");
     assertThat(job.finish().err().lines())
         .containsExactly("mpool/slab on rank 0: the new version starts");
   }
@@ -92,7 +92,7 @@ class FailedSwapTest {
     job.process.awaitErr("half copied");
     assertThat(rows(job.all("mca:components mpool"), "slab"))
         .hasSize(2)
-        .allSatisfy(row -> assertThat(row).contains("1.0.0", "active"));
+        .allSatisfy(row -> assertThat(row).contains("1.1.0", "active"));
     Files.write(
         file, Arrays.copyOfRange(whole, whole.length / 2, whole.length), StandardOpenOption.APPEND);
     job.process.awaitThat(
@@ -101,7 +101,7 @@ class FailedSwapTest {
     Files.delete(file);
     job.process.awaitThat(
         "the old version",
-        () -> rows(job.all("mca:components mpool"), "slab", "1.0.0", "active").size() == 2);
+        () -> rows(job.all("mca:components mpool"), "slab", "1.1.0", "active").size() == 2);
 
     assertThat(job.finish().err().lines().filter(line -> !line.contains("half copied")))
         .containsExactlyInAnyOrder(

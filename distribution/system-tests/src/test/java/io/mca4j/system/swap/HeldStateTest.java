@@ -39,14 +39,14 @@ class HeldStateTest {
     assertThat(rows(swaps, "stays", "loaded", "as", "draining:"))
         .hasSize(2)
         .allSatisfy(row -> assertThat(row).contains("100"));
-    assertThat(rows(swaps, "slab", "1.0.0", "draining")).hasSize(2);
+    assertThat(rows(swaps, "slab", "1.1.0", "draining")).hasSize(2);
 
     mca.write("go", "");
     job.awaitOut("checked 0").awaitOut("checked 1");
     job.awaitThat(
         "the old pool closed",
         () ->
-            rows(mca.shell("j", "mca:components mpool").out(), "slab", "1.0.0", "standby").size()
+            rows(mca.shell("j", "mca:components mpool").out(), "slab", "1.1.0", "standby").size()
                 == 2);
     mca.write("stop", "");
     assertThat(job.awaitExit().assertSuccess().err()).isEmpty();

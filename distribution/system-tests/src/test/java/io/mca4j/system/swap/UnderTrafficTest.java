@@ -105,7 +105,7 @@ class UnderTrafficTest {
 
     String state = job.all("mca:peers; mca:components oob");
     assertThat(transports(state)).containsExactly("sm", "sm");
-    assertThat(rows(state, "tcp", "1.0.0", "excluded")).hasSize(2);
+    assertThat(rows(state, "tcp", "1.1.0", "excluded")).hasSize(2);
     Result result = job.finish();
     assertThat(result.lines()).as("the program's lines, and no prompt").hasSize(2);
     assertThat(result.err()).isEmpty();
