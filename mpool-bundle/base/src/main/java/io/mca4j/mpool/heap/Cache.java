@@ -1,5 +1,6 @@
 package io.mca4j.mpool.heap;
 
+import io.mca4j.posix.ProcessFence;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.WeakReference;

@@ -10,6 +10,7 @@ import io.mca4j.mpool.spi.Pool;
 import io.mca4j.mpool.testing.PlainPool;
 import io.mca4j.mpool.testing.Stamped;
 import io.mca4j.mpool.testing.TestPools;
+import io.mca4j.posix.ProcessFence;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.time.Duration;
