@@ -46,11 +46,10 @@
     <bundle.name>io.mca4j.${project.artifactId}</bundle.name>
     <!-- A module that shares a contract suite or test fixtures sets this to "package". -->
     <contract.phase>none</contract.phase>
-    <!-- The optimising compiler costs a short test JVM more than it gives. Ranks and jcstress
-         have their own JVMs and keep it, and so does every unit test under -Psoak. -->
-    <test.compiler.level>1</test.compiler.level>
+    <!-- Only the optimising compiler shows a missing fence in lock-free code. -->
+    <test.compiler.level>4</test.compiler.level>
     <test.jvm.options>--enable-native-access=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=${test.compiler.level}</test.jvm.options>
-    <!-- Soaks and slow tests carry the JUnit tag "soak" and run under -Psoak. -->
+    <!-- Soaks carry the JUnit tag "soak" and run under -Psoak. -->
     <test.excluded.tags>soak</test.excluded.tags>
     <!-- Modules, links and queue nodes are told apart by identity throughout. -->
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ReferenceEquality:OFF -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
@@ -459,7 +458,6 @@
       <id>soak</id>
       <properties>
         <test.excluded.tags>none</test.excluded.tags>
-        <test.compiler.level>4</test.compiler.level>
       </properties>
     </profile>
     <profile>

@@ -16,7 +16,7 @@
     <bnd.baseline.skip>true</bnd.baseline.skip>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
-    <!-- These JVMs only start jobs and wait, so even under -Psoak they leave the cores to the jobs. -->
+    <!-- These JVMs only start jobs and wait, so they leave the cores to the jobs. -->
     <test.compiler.level>1</test.compiler.level>
   </properties>
   <dependencies>

@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -129,7 +128,6 @@ class ForeignLauncherTest {
   }
 
   @Test
-  @Tag("soak")
   @Timeout(600)
   void slurmGivesTheNasSums() throws IOException {
     Hosts.require("munged", "slurmctld", "slurmd", "srun", "sbatch");

@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -104,7 +103,6 @@ class ManyHostsTest {
   }
 
   @ParameterizedTest
-  @Tag("soak")
   @CsvSource({"HYDRA, false", "MPIRUN, true"})
   void streamHarmsNoMessage(Launcher launcher, boolean logged) throws Exception {
     try (Hosts hosts = new Hosts(mca, 3)) {
@@ -135,7 +133,6 @@ class ManyHostsTest {
   }
 
   @Test
-  @Tag("soak")
   void aSilentHostEndsASupervisedJob() throws Exception {
     try (Hosts hosts = new Hosts(mca, 2)) {
       Running job =

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.mca4j.system.Mca;
 import io.mca4j.system.Result;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,7 +14,7 @@ final class ExamplesTest {
   @RegisterExtension final Mca mca = new Mca();
 
   @ParameterizedTest
-  @CsvSource({"1,tcp", "4,sm"})
+  @CsvSource({"1,sm", "1,tcp", "3,sm", "3,tcp", "4,sm", "4,tcp"})
   void epGivesTheNasSums(int ranks, String oob) {
     Result result = mca.run("run", "-n", ranks, "--mca", "oob", oob, "ep", "S").assertSuccess();
     assertThat(Double.parseDouble(result.value("sx")))
@@ -24,13 +23,6 @@ final class ExamplesTest {
         .isCloseTo(-6958.407078382297, withinPercentage(1e-6));
     assertThat(result.value("pairs")).isEqualTo("13176389");
     assertThat(result.err()).isEmpty();
-  }
-
-  @ParameterizedTest
-  @Tag("soak")
-  @CsvSource({"1,sm", "3,sm", "3,tcp", "4,tcp"})
-  void epGivesThemInTheOtherLayoutsToo(int ranks, String oob) {
-    epGivesTheNasSums(ranks, oob);
   }
 
   @Test
@@ -54,7 +46,6 @@ final class ExamplesTest {
   }
 
   @Test
-  @Tag("soak")
   void pingpongPrintsItsFiveLinesWhileLoggedWithinItsLimit() {
     Result result =
         mca.run(

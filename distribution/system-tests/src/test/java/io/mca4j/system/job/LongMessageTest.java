@@ -10,7 +10,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -55,13 +54,11 @@ final class LongMessageTest {
   }
 
   @Test
-  @Tag("soak")
   void overSharedMemory() {
     transfer("--mca", "oob", "sm");
   }
 
   @Test
-  @Tag("soak")
   void overTcpAndThroughTheLog() {
     transfer("--mca", "oob", "tcp", "--mca", "vprotocol", "pessimist");
   }

@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -58,7 +57,6 @@ class OutputTest {
   }
 
   @Test
-  @Tag("soak")
   void aWarningComesOnceForTheJob() {
     Result result =
         mca.run("run", "-n", 3, "--mca", "oob_tcp_prority", "-5", Programs.Sum.class)
@@ -70,7 +68,6 @@ class OutputTest {
   }
 
   @Test
-  @Tag("soak")
   void anExclusionOfNothingIsReportedOnceForTheJob() {
     Result result =
         mca.run("run", "-n", 2, "--mca", "oob", "^nosuch", Programs.Sum.class).assertSuccess();

@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -76,7 +75,6 @@ final class ResourcesTest {
   }
 
   @Test
-  @Tag("soak")
   void thirtyTwoRanksRun() {
     assertThat(mca.run("run", "-n", 32, "ring", 5000).assertSuccess().value("hops"))
         .isEqualTo("5000");

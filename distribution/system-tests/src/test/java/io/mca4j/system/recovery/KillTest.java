@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -95,13 +94,11 @@ final class KillTest {
   }
 
   @Test
-  @Tag("soak")
   void killsAtEveryStageOverSharedMemory() {
     killAtEveryStage("sm");
   }
 
   @Test
-  @Tag("soak")
   void allRanksAtOnceOverTcp() throws IOException {
     killEveryRank("tcp");
   }
@@ -124,7 +121,6 @@ final class KillTest {
   }
 
   @Test
-  @Tag("soak")
   void aKillInsideACheckpointLeavesTheOneBefore() {
     Result result = mca.run("run", "-n", 2, LOGGED, Chatter.class, ROUNDS, "0@checkpoint");
     assertUndisturbed(result, 2, 1);
@@ -132,7 +128,6 @@ final class KillTest {
   }
 
   @Test
-  @Tag("soak")
   void aKillInTheMiddleOfASwap() throws IOException {
     Running job = startHeldAt(14, 2);
     long peer = mca.pid("j", 0);

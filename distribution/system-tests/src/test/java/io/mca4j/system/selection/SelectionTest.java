@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.osgi.service.component.annotations.Component;
@@ -26,7 +25,6 @@ class SelectionTest {
   @RegisterExtension final Mca mca = new Mca();
 
   @Test
-  @Tag("soak")
   void anUnknownAnUnresolvableAndADecliningComponentEachGetTheirOwnMessage() {
     mca.run("run", "--mca", "oob", "ib", "ring", 1)
         .assertRefused(

@@ -11,7 +11,6 @@ import io.mca4j.system.params.Idle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,7 +50,6 @@ class AttachedShellTest {
   }
 
   @Test
-  @Tag("soak")
   void ranksWithNoLocalSocketAreReachedThroughAnotherAlsoWhileItsTransportIsReplaced()
       throws IOException {
     Running job =

@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -82,7 +81,6 @@ class FailedSwapTest {
   }
 
   @Test
-  @Tag("soak")
   void aHalfCopiedJarWaitsAndThenStartsOnce() throws IOException {
     Path file = Files.createDirectories(mca.dir().resolve("deploy")).resolve("slab.jar");
     byte[] whole = Files.readAllBytes(slab("none"));

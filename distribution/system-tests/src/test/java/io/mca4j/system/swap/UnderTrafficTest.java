@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -49,7 +48,6 @@ class UnderTrafficTest {
   }
 
   @Test
-  @Tag("soak")
   void aProtocolGoesInAndOutAndFelixStopsAndUpdatesATransport() {
     LoadedJob job = LoadedJob.start(mca, 2);
     String sm =
@@ -112,7 +110,6 @@ class UnderTrafficTest {
   }
 
   @Test
-  @Tag("soak")
   void theStreamExampleGoesOnThroughSwapAfterSwap() throws IOException {
     Running stream = mca.start("run", "-n", 3, "--name", "j", "stream", 60);
     long pid = mca.pid("j", 0);
