@@ -9,7 +9,7 @@ import io.mca4j.selector.bundles.Deadline;
 import io.mca4j.selector.bundles.Loader;
 import io.mca4j.selector.bundles.Starts;
 import io.mca4j.selector.deploy.DeployFolder;
-import io.mca4j.selector.params.ParameterStores;
+import io.mca4j.selector.params.ParameterStore;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +61,7 @@ public final class Activator implements BundleActivator {
   public void start(BundleContext context) throws InvalidSyntaxException {
     Host host =
         new Host(
-            ParameterStores.create(context::getProperty, System.getenv()),
+            ParameterStore.create(context::getProperty, System.getenv()),
             context.getProperty("mca4j.rank"));
     Catalog catalog = new Catalog(context);
     Starts starts = new Starts();

@@ -20,33 +20,20 @@ final class Candidates {
 
   private final String framework;
   private final ParameterStore store;
-  private final @Nullable Entrant fallback;
-  private final Map<Long, Finding> findings = new HashMap<>();
+  private final @Nullable Selected<?> builtIn;
+private final Version baseVersion;
+private final Map<Long, Finding> findings = new HashMap<>();
   private Map<Long, ComponentBundle> bundles = Map.of();
 
   Candidates(
       String framework, ParameterStore store, @Nullable Selected<?> builtIn, Version baseVersion) {
     this.framework = framework;
     this.store = store;
-    fallback =
-        builtIn == null
-            ? null
-            : new Entrant(
-                Entrant.BUILT_IN,
-                builtIn.name(),
-                baseVersion,
-                false,
-                builtIn.priority(),
-                true,
-                OptionalInt.empty(),
-                new Finding.Offer(OptionalInt.empty()));
-  }
+    this.builtIn = builtIn;
+this.baseVersion = baseVersion;
+}
 
-  @Nullable Entrant fallback() {
-    return fallback;
-  }
-
-  /** Replaces the candidates, keeping the answers of those that have not changed. */
+/** Replaces the candidates, keeping the answers of those that have not changed. */
   void admit(List<ComponentBundle> components) {
     Map<Long, ComponentBundle> admitted = new HashMap<>();
     for (ComponentBundle component : components) {
@@ -86,18 +73,9 @@ final class Candidates {
               store.priority(framework, component.name()),
               findings.getOrDefault(component.id(), UNASKED)));
     }
-    if (fallback != null) {
-      entrants.add(
-          new Entrant(
-              fallback.id(),
-              fallback.name(),
-              fallback.version(),
-              false,
-              fallback.ranking(),
-              true,
-              store.priority(framework, fallback.name()),
-              findings.getOrDefault(fallback.id(), fallback.finding())));
-    }
-    return entrants;
+    if (builtIn != null) {
+entrants.add(new Entrant(Entrant.BUILT_IN, builtIn.name(), baseVersion, false, builtIn.priority(), true, store.priority(framework, builtIn.name()), findings.getOrDefault(Entrant.BUILT_IN, new Finding.Offer(OptionalInt.empty()))));
+}
+return entrants;
   }
 }

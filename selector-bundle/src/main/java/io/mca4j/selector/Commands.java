@@ -1,5 +1,7 @@
 package io.mca4j.selector;
 
+import io.mca4j.selector.choice.Entrant;
+
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.admin.Change;
 import io.mca4j.framework.admin.FrameworkState;
@@ -143,7 +145,7 @@ final class Commands implements Selector {
       for (Selection<?> selection : reconciler.frameworks().inOrder()) {
         String name = selection.info().name();
         if (parameter.framework().equals(name) || parameter.framework().equals("mca")) {
-          selection.parameterChanged(parameter.key(), parameter.component(), pass == null);
+          selection.parameterChanged(parameter, pass == null);
           if (pass != null && pass.demandOn(name) == null && parameter.framework().equals(name)) {
             pass.demand(name, NO_NEW_PROBLEM);
           }
@@ -232,7 +234,7 @@ final class Commands implements Selector {
 
   private static boolean leads(String component, List<Verdict> verdicts) {
     return !verdicts.isEmpty()
-        && verdicts.getFirst().outcome() == Outcome.WINS
+        && verdicts.getFirst().wins()
         && verdicts.getFirst().entrant().name().equals(component);
   }
 
@@ -273,7 +275,7 @@ final class Commands implements Selector {
           verdicts -> requireFit(component, verdictOn(component, verdicts), replaces));
       reconciler.reconcile(pass);
       Verdict verdict = verdictOn(component, selection.verdicts());
-      if (verdict.outcome() != Outcome.WINS) {
+      if (!verdict.wins()) {
         pass.step(
             component.framework()
                 + ": "
@@ -301,10 +303,9 @@ final class Commands implements Selector {
    * A component may merely decline or be left out, unless it was meant to replace one that serves.
    */
   private void requireFit(ComponentBundle component, Verdict verdict, boolean replaces) {
-    boolean broken =
-        verdict.entrant().finding() instanceof Finding.Refusal refusal
-            && refusal.cause() != Finding.Cause.DECLINED;
-    if (broken
+    Entrant entrant = verdict.entrant();
+ boolean broken = entrant.isRefused() && !entrant.isRefused(Finding.Cause.DECLINED);
+if (broken
         || (replaces
             && (verdict.outcome() == Outcome.REFUSED || verdict.outcome() == Outcome.EXCLUDED))) {
       throw new McaException(

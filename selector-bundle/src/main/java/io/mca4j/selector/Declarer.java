@@ -1,5 +1,7 @@
 package io.mca4j.selector;
 
+import io.mca4j.framework.Selected;
+
 import io.mca4j.selector.bundles.Catalog;
 import io.mca4j.selector.bundles.ComponentBundle;
 import io.mca4j.selector.choice.Decision;
@@ -63,9 +65,9 @@ final class Declarer {
               0,
               Objects.requireNonNull(ofBases.get(name)),
               selection.info().swappable()));
-      Entrant fallback = selection.fallback();
+      Selected<?> fallback = selection.fallback();
       if (fallback != null) {
-        all.add(new Declarations(new Owner(name, fallback.name()), fallback.ranking(), List.of()));
+        all.add(new Declarations(new Owner(name, fallback.name()), fallback.priority(), List.of()));
       }
     }
     components.sort((a, b) -> Decision.preferredVersionFirst(entrant(b), entrant(a)));

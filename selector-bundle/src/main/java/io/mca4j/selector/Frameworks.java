@@ -1,5 +1,7 @@
 package io.mca4j.selector;
 
+import java.util.LinkedHashMap;
+
 import io.mca4j.framework.Framework;
 import io.mca4j.selector.bundles.ComponentBundle;
 import io.mca4j.selector.bundles.Loader;
@@ -56,15 +58,10 @@ final class Frameworks {
   }
 
   boolean isBase(Bundle bundle) {
-    for (Selection<?> selection : tracked.values()) {
-      if (selection.base().equals(bundle)) {
-        return true;
-      }
-    }
-    return false;
-  }
+    return tracked.values().stream().anyMatch(selection -> selection.base().equals(bundle));
+}
 
-  /** Closes the frameworks whose base is going, after those that need them, and adds new ones. */
+/** Closes the frameworks whose base is going, after those that need them, and adds new ones. */
   void refresh(Predicate<Bundle> going) {
     Set<String> closing = new HashSet<>();
     for (Map.Entry<ServiceReference<?>, Selection<?>> entry : tracked.entrySet()) {
@@ -83,40 +80,26 @@ final class Frameworks {
       }
     }
     ignored.removeIf(reference -> reference.getBundle() == null);
-    for (ServiceReference<?> reference : registered()) {
-      Bundle base = reference.getBundle();
-      if (base != null && !going.test(base) && isNew(reference)) {
-        track(reference, base);
-      }
-    }
-    List<Selection<?>> sorted = new ArrayList<>();
+    newcomers(going).forEach(this::track);
+List<Selection<?>> sorted = new ArrayList<>();
     Set<String> seen = new HashSet<>();
-    Set<String> names = new TreeSet<>();
-    for (Selection<?> selection : tracked.values()) {
-      names.add(selection.info().name());
-    }
-    for (String name : names) {
-      place(name, seen, sorted);
-    }
-    ordered = sorted;
+    tracked.values().stream().map(selection -> selection.info().name()).sorted().forEach(name -> place(name, seen, sorted));
+ordered = sorted;
   }
 
-  /** Returns whether {@link #refresh} would add a framework. */
-  boolean hasNewcomer(Predicate<Bundle> going) {
+  /** Returns the frameworks that {@link #refresh} would add, with their bases. */
+  Map<ServiceReference<?>, Bundle> newcomers(Predicate<Bundle> going) {
+    Map<ServiceReference<?>, Bundle> found = new LinkedHashMap<>();
     for (ServiceReference<?> reference : registered()) {
       Bundle base = reference.getBundle();
-      if (base != null && !going.test(base) && isNew(reference)) {
-        return true;
+      if (base != null && !going.test(base) && !tracked.containsKey(reference) && !ignored.contains(reference)) {
+        found.put(reference, base);
       }
     }
-    return false;
+    return found;
   }
 
-  private boolean isNew(ServiceReference<?> reference) {
-    return !tracked.containsKey(reference) && !ignored.contains(reference);
-  }
-
-  private ServiceReference<?>[] registered() {
+private ServiceReference<?>[] registered() {
     try {
       return Objects.requireNonNullElse(
           context.getServiceReferences(Framework.class.getName(), null),

@@ -24,7 +24,7 @@ final class Handover<M extends McaModule> {
   private final Host host;
   private final Map<OpenModule<M>, String> draining = new LinkedHashMap<>();
   private List<OpenModule<M>> serving = List.of();
-  private @Nullable String served;
+  private @Nullable List<Integer> priorities;
 
   Handover(Framework<M> framework, String name, Modules<M> modules, Host host) {
     this.framework = framework;
@@ -43,7 +43,7 @@ final class Handover<M extends McaModule> {
   }
 
   boolean hasServed() {
-    return served != null;
+    return priorities != null;
   }
 
   /** Returns the serving module that came from this bundle, or from none. */
@@ -58,15 +58,10 @@ final class Handover<M extends McaModule> {
 
   /** Returns whether a serving module's bundle is going, so that a change cannot be refused. */
   boolean isForced(Pass pass) {
-    for (OpenModule<M> each : serving) {
-      if (each.isLeaving(pass)) {
-        return true;
-      }
-    }
-    return false;
-  }
+    return serving.stream().anyMatch(each -> each.isLeaving(pass));
+}
 
-  /**
+/**
    * Sends new work to {@code next}, unless it goes there already.
    *
    * @throws McaException if the framework refuses; the modules that were new are then retired
@@ -77,7 +72,8 @@ final class Handover<M extends McaModule> {
       names.add(next.get(i).entrant.label() + " (priority " + selected.get(i).priority() + ")");
     }
     String summary = names.isEmpty() ? "no component" : String.join(", then ", names);
-    if (next.equals(serving) && summary.equals(served)) {
+    List<Integer> nextPriorities = selected.stream().map(Selected::priority).toList();
+ if (next.equals(serving) && nextPriorities.equals(priorities)) {
       return;
     }
     boolean forced = isForced(pass);
@@ -87,14 +83,14 @@ final class Handover<M extends McaModule> {
     } catch (RuntimeException | LinkageError e) {
       if (!forced) {
         retire(next, serving, pass);
-        throw e instanceof McaException plain ? plain : new McaException(Deadline.describe(e), e);
+        throw Deadline.plain(e);
       }
       context.warn(
           "could not take a stopping bundle out of service in good order: " + Deadline.describe(e));
     }
     List<OpenModule<M>> before = serving;
     serving = List.copyOf(next);
-    served = summary;
+    priorities = nextPriorities;
     pass.step(name + ": new work goes to " + summary);
     retire(before, serving, pass);
   }

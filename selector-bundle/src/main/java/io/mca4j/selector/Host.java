@@ -1,5 +1,7 @@
 package io.mca4j.selector;
 
+import io.mca4j.selector.bundles.Deadline;
+
 import io.mca4j.framework.McaContext;
 import io.mca4j.framework.Parameters;
 import io.mca4j.selector.params.ParameterStore;
@@ -67,14 +69,8 @@ final class Host {
         try {
           watch.action().run();
         } catch (RuntimeException | LinkageError e) {
-          watch
-              .owner()
-              .warn(
-                  "failed to apply "
-                      + store.describe(key)
-                      + ": "
-                      + io.mca4j.selector.bundles.Deadline.describe(e));
-        }
+          watch.owner().warn("failed to apply " + store.describe(key) + ": " + Deadline.describe(e));
+}
       }
     }
   }

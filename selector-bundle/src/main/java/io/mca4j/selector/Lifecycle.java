@@ -179,11 +179,8 @@ final class Lifecycle {
     } catch (RejectedExecutionException e) {
       throw new McaException("The job is ending.", e);
     } catch (CompletionException e) {
-      Throwable cause = Objects.requireNonNull(e.getCause());
-      throw cause instanceof McaException plain
-          ? plain
-          : new McaException(Deadline.describe(cause), cause);
-    } finally {
+      throw Deadline.plain(Objects.requireNonNull(e.getCause()));
+} finally {
       loader.awaitUnloaded(host.startTimeout());
     }
     return new Change(pass.steps(), Duration.ofNanos(System.nanoTime() - start));

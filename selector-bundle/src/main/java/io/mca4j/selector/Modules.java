@@ -98,7 +98,7 @@ final class Modules<M extends McaModule> {
     Cause cause =
         failure instanceof ParameterException
             ? Cause.BAD_PARAMETER
-            : failure instanceof Loader.Unresolved ? Cause.UNRESOLVED : Cause.FAILED;
+            : failure instanceof Loader.Unresolved unresolved ? unresolved.cause : Cause.FAILED;
     return new Finding.Refusal(cause, Deadline.describe(failure));
   }
 
@@ -190,15 +190,10 @@ final class Modules<M extends McaModule> {
   }
 
   private boolean isOpen(@Nullable ComponentBundle source) {
-    for (OpenModule<M> each : open) {
-      if (Objects.equals(each.source, source)) {
-        return true;
-      }
-    }
-    return false;
-  }
+    return open.stream().anyMatch(each -> Objects.equals(each.source, source));
+}
 
-  private McaComponent<?> load(ComponentBundle source, Pass pass) {
+private McaComponent<?> load(ComponentBundle source, Pass pass) {
     Loader.Lease lease = leases.get(source);
     if (lease == null) {
       lease = loader.load(source, pass.insideFelix());

@@ -1,5 +1,7 @@
 package io.mca4j.selector;
 
+import org.osgi.service.condition.Condition;
+
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.framework.admin.Selector;
@@ -121,7 +123,7 @@ final class Readiness {
       Dictionary<String, Object> properties =
           FrameworkUtil.asDictionary(
               Map.of(
-                  org.osgi.service.condition.Condition.CONDITION_ID,
+                  Condition.CONDITION_ID,
                   Selector.READY_CONDITION,
                   "mca.selected",
                   selected.toArray(new String[0]),
@@ -138,8 +140,8 @@ final class Readiness {
     } else if (!closed) {
       condition.set(
           context.registerService(
-              org.osgi.service.condition.Condition.class,
-              org.osgi.service.condition.Condition.INSTANCE,
+              Condition.class,
+              Condition.INSTANCE,
               properties));
     }
   }

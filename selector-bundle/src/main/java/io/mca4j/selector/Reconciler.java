@@ -80,16 +80,10 @@ final class Reconciler {
   }
 
   private static List<ComponentBundle> persistentlyStarted(List<ComponentBundle> components) {
-    List<ComponentBundle> started = new ArrayList<>();
-    for (ComponentBundle component : components) {
-      if (component.isPersistentlyStarted()) {
-        started.add(component);
-      }
-    }
-    return started;
-  }
+    return components.stream().filter(ComponentBundle::isPersistentlyStarted).toList();
+}
 
-  private boolean isGoing(Bundle base, Pass pass) {
+private boolean isGoing(Bundle base, Pass pass) {
     return pass.isLeaving(base) || deployments.isWithdrawn(base);
   }
 
@@ -143,16 +137,12 @@ final class Reconciler {
       }
     }
     // Opening one framework can satisfy the base of another, which then belongs to this selection.
-    if (frameworks.hasNewcomer(base -> isGoing(base, pass))) {
+    if (!frameworks.newcomers(base -> isGoing(base, pass)).isEmpty()) {
       reconcile(pass);
       return;
     }
-    List<Report> fresh = new ArrayList<>();
-    for (Selection<?> selection : frameworks.inOrder()) {
-      fresh.add(selection.report());
-    }
-    reports = fresh;
-    readiness.update(frameworks.inOrder(), failure);
+    reports = frameworks.inOrder().stream().map(Selection::report).toList();
+readiness.update(frameworks.inOrder(), failure);
   }
 
   /** Returns why the framework's first selection cannot be made, or null. */

@@ -90,7 +90,7 @@ final class Report {
     String reason = verdict.reason();
     if (holder != null) {
       reason += "; still held: " + holder;
-    } else if ((state == State.ACTIVE) != (verdict.outcome() == Outcome.WINS)) {
+    } else if ((state == State.ACTIVE) != verdict.wins()) {
       reason +=
           refusal == null
               ? "; but the selection is not complete"

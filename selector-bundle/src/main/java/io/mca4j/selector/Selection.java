@@ -1,5 +1,9 @@
 package io.mca4j.selector;
 
+import io.mca4j.framework.McaException.Kind;
+import io.mca4j.framework.admin.ParameterState;
+import io.mca4j.selector.choice.Finding.Cause;
+
 import io.mca4j.framework.Framework;
 import io.mca4j.framework.FrameworkInfo;
 import io.mca4j.framework.McaException;
@@ -46,12 +50,12 @@ final class Selection<M extends McaModule> {
   private Set<String> stopped = Set.of();
 
   /** What has been reported already, so that it neither repeats nor fails an unrelated command. */
-  private Map<String, String> knownProblems = Map.of();
+  private Set<String> knownProblems = Set.of();
 
-  private Set<String> knownFailures = Set.of();
+  private Set<String> knownFailures = new HashSet<>();
 
   /** The winners that the framework last refused, and why. They are not offered again unasked. */
-  private @Nullable String refusedPlan;
+  private @Nullable List<Entrant> refusedWinners;
 
   private @Nullable String refusal;
 
@@ -64,7 +68,7 @@ final class Selection<M extends McaModule> {
     context = host.context(info.name(), null);
     candidates =
         new Candidates(
-            info.name(), host.store(), framework.fallback().orElse(null), base.getVersion());
+            info.name(), host.store(), fallback(), base.getVersion());
     modules = new Modules<>(framework, info.name(), host, loader);
     handover = new Handover<>(framework, info.name(), modules, host);
   }
@@ -77,8 +81,7 @@ final class Selection<M extends McaModule> {
     return base;
   }
 
-  @Nullable Entrant fallback() {
-    return candidates.fallback();
+  @Nullable Selected<M> fallback() { return framework.fallback().orElse(null);
   }
 
   List<Verdict> verdicts() {
@@ -113,39 +116,34 @@ final class Selection<M extends McaModule> {
 
   /** Gives another chance to the bundles that a user has started, and to those that lacked one. */
   void bundlesChanged(Set<Long> started) {
-    refusedPlan = null;
+    refusedWinners = null;
     candidates.forget(
-        entrant ->
-            entrant.finding() instanceof Finding.Refusal refused
-                && (started.contains(entrant.id()) || refused.cause() == Finding.Cause.UNRESOLVED));
-  }
+        entrant -> entrant.isRefused(Cause.UNRESOLVED, Cause.CHANGED) || (entrant.isRefused() && started.contains(entrant.id())));
+}
 
   /**
    * Drops the answers that a parameter may bear on. A list or a priority bears on none, but a user
    * who names a component that failed wants it tried again.
-   *
-   * @param owner the component that owns the parameter, or {@code base}
    */
-  void parameterChanged(String key, String owner, boolean undone) {
-    boolean list =
-        key.equals(info.name()) || key.endsWith("_base_include") || key.endsWith("_base_exclude");
-    if (list || key.endsWith("_" + owner + "_priority")) {
-      if (!undone) {
-        List<String> named = list ? rules().included() : List.of(owner);
-        knownProblems = list ? Map.of() : knownProblems;
-        candidates.forget(
-            entrant ->
-                named.contains(entrant.name()) && entrant.finding() instanceof Finding.Refusal);
+  void parameterChanged(ParameterState parameter, boolean undone) {
+    String owner = parameter.component();
+    switch (host.store().role(parameter.key())) {
+      case SELECTION, INCLUDE, EXCLUDE -> {
+        if (!undone) {
+          knownProblems = Set.of();
+          retry(rules().included());
+        }
       }
-    } else if (!owner.equals("base")) {
-      candidates.forget(entrant -> entrant.name().equals(owner));
-    } else if (!key.endsWith("_base_verbose")) {
-      candidates.forget(
-          entrant ->
-              handover.servingFrom(candidates.source(entrant)) == null
-                  && !(entrant.finding() instanceof Finding.Refusal refused
-                      && refused.cause() == Finding.Cause.FAILED));
+      case PRIORITY -> retry(undone ? List.of() : List.of(owner));
+      case VERBOSITY -> {}
+      case COMPONENT -> candidates.forget(entrant -> entrant.name().equals(owner));
+      case BASE -> candidates.forget(entrant -> !entrant.isRefused(Cause.FAILED)
+              && handover.servingFrom(candidates.source(entrant)) == null);
     }
+  }
+
+  private void retry(List<String> names) {
+    candidates.forget(entrant -> names.contains(entrant.name()) && entrant.isRefused());
   }
 
   /**
@@ -191,29 +189,16 @@ final class Selection<M extends McaModule> {
       demand.check(verdicts);
     }
     checkProblems(rules, strict);
-    List<Entrant> winners = new ArrayList<>();
-    StringBuilder plan = new StringBuilder();
-    for (Verdict verdict : verdicts) {
-      if (verdict.outcome() == Outcome.WINS) {
-        winners.add(verdict.entrant());
-        plan.append(verdict.entrant().id())
-            .append(':')
-            .append(verdict.entrant().priority())
-            .append(' ');
-      }
-    }
+    List<Entrant> winners = verdicts.stream().filter(Verdict::wins).map(Verdict::entrant).toList();
     boolean forced = handover.isForced(pass);
-    if (!strict && !forced && plan.toString().equals(refusedPlan)) {
+    if (!strict && !forced && winners.equals(refusedWinners)) {
       return true;
     }
-    refusedPlan = null;
+    refusedWinners = null;
     refusal = null;
     if (!info.swappable() && !handover.serving().isEmpty() && !forced) {
-      if (!winners.stream()
-          .map(Entrant::id)
-          .toList()
-          .equals(handover.serving().stream().map(each -> each.entrant.id()).toList())) {
-        refuse(plan.toString(), new McaException("it cannot be swapped in a running job"), strict);
+      if (!winners.stream().map(Entrant::id).toList().equals(handover.serving().stream().map(each -> each.entrant.id()).toList())) {
+        refuse(winners, new McaException(Kind.UNSUPPORTED, "it cannot be swapped in a running job"), strict);
       }
       return true;
     }
@@ -233,7 +218,7 @@ final class Selection<M extends McaModule> {
       handover.serve(next, selected, context, pass);
       equipped |= !next.isEmpty();
     } catch (McaException e) {
-      refuse(plan.toString(), e, strict);
+      refuse(winners, e, strict);
     }
     return true;
   }
@@ -256,7 +241,7 @@ final class Selection<M extends McaModule> {
     if (context.traces(Host.STEPS) && !verdicts.equals(before)) {
       for (Verdict verdict : verdicts) {
         context.warn(
-            (verdict.outcome() == Outcome.WINS ? "select " : "pass over ")
+            (verdict.wins() ? "select " : "pass over ")
                 + verdict.entrant().label()
                 + ", priority "
                 + verdict.entrant().priority()
@@ -269,7 +254,7 @@ final class Selection<M extends McaModule> {
   private void checkProblems(Rules rules, boolean strict) {
     Map<String, String> problems = Diagnosis.problems(rules, verdicts, stopped);
     for (Map.Entry<String, String> problem : problems.entrySet()) {
-      if (!knownProblems.containsKey(problem.getKey())) {
+      if (!knownProblems.contains(problem.getKey())) {
         String message = host.from(info.name(), problem.getValue());
         if (strict) {
           throw new ParameterException(message);
@@ -277,7 +262,7 @@ final class Selection<M extends McaModule> {
         warn.accept(message);
       }
     }
-    knownProblems = problems;
+    knownProblems = problems.keySet();
   }
 
   /** Returns a winner's module, or null if it failed to start. */
@@ -294,7 +279,7 @@ final class Selection<M extends McaModule> {
       candidates.record(winner, failure);
       if (pass.demandOn(info.name()) != null) {
         String message = host.from(info.name(), winner.label() + " " + failure.sentence());
-        knownFailures = new HashSet<>(knownFailures);
+        
         knownFailures.add(message);
         throw new McaException(message, e);
       }
@@ -305,8 +290,7 @@ final class Selection<M extends McaModule> {
     return module;
   }
 
-  private void refuse(String plan, McaException cause, boolean strict) {
-    refusedPlan = plan;
+  private void refuse(List<Entrant> winners, McaException cause, boolean strict) { refusedWinners = winners;
     refusal = Deadline.describe(cause);
     String message =
         host.from(info.name(), isSelected() ? "the change is refused: " + refusal : refusal);
@@ -322,32 +306,17 @@ final class Selection<M extends McaModule> {
   private void reportOddities(Rules rules, Pass pass) {
     Set<String> failures = new LinkedHashSet<>();
     // These two name no rank, so that the launcher shows each once for the job.
-    for (String idle : Diagnosis.idleExclusions(rules, verdicts, stopped)) {
-      failures.add(info.name() + ": " + idle);
-    }
-    for (String idle : Diagnosis.idlePriorities(rules, verdicts)) {
-      failures.add(info.name() + ": " + idle);
-    }
-    for (Verdict verdict : verdicts) {
+    Diagnosis.idleExclusions(rules, verdicts, stopped).forEach(idle -> failures.add(info.name() + ": " + idle));
+Diagnosis.idlePriorities(rules, verdicts).forEach(idle -> failures.add(info.name() + ": " + idle));
+for (Verdict verdict : verdicts) {
       Entrant entrant = verdict.entrant();
       if (verdict.outcome() == Outcome.REFUSED
-          && entrant.finding() instanceof Finding.Refusal refused
-          && refused.cause() != Finding.Cause.BAD_PARAMETER
-          && !refused.reason().equals(Loader.CHANGED)
-          && (refused.cause() != Finding.Cause.DECLINED || entrant.deployed())) {
-        failures.add(host.from(info.name(), entrant.label() + " " + verdict.reason()));
+          && (entrant.isRefused(Cause.UNFIT, Cause.UNRESOLVED, Cause.FAILED) || (entrant.isRefused(Cause.DECLINED) && entrant.deployed()))) {
+failures.add(host.from(info.name(), entrant.label() + " " + verdict.reason()));
       }
     }
-    for (String message : failures) {
-      if (!knownFailures.contains(message)) {
-        if (pass.isCommand()) {
-          pass.step(message);
-        } else {
-          warn.accept(message);
-        }
-      }
-    }
-    knownFailures = failures;
+    failures.stream().filter(message -> !knownFailures.contains(message)).forEach(pass.isCommand() ? pass::step : warn);
+knownFailures = failures;
   }
 
   /** Returns the present state, for readers on any thread. */

@@ -1,5 +1,7 @@
 package io.mca4j.selector.bundles;
 
+import java.util.Objects;
+
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.Param;
 import java.util.ArrayList;
@@ -61,16 +63,10 @@ public final class Catalog {
 
   /** Returns every installed component, started or not. */
   public List<ComponentBundle> components() {
-    List<ComponentBundle> components = new ArrayList<>();
-    for (Entry entry : scan()) {
-      if (entry.component() != null) {
-        components.add(entry.component());
-      }
-    }
-    return components;
-  }
+    return scan().stream().map(Entry::component).filter(Objects::nonNull).toList();
+}
 
-  /** Returns one bundle's entry. */
+/** Returns one bundle's entry. */
   public Entry entry(Bundle bundle) {
     Entry entry = entries.get(bundle);
     if (entry == null || entry.revision() != bundle.getLastModified()) {

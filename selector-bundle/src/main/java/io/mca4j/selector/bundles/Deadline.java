@@ -101,17 +101,19 @@ public final class Deadline {
             worker.interrupt();
           }
         } catch (ExecutionException e) {
-          Throwable cause = Objects.requireNonNull(e.getCause());
-          throw cause instanceof McaException plain
-              ? plain
-              : new McaException(describe(cause), cause);
-        }
+          throw plain(Objects.requireNonNull(e.getCause()));
+}
       }
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
     }
+  }
+
+  /** Returns a failure as one whose message is fit to show. */
+  public static McaException plain(Throwable failure) {
+    return failure instanceof McaException known ? known : new McaException(describe(failure), failure);
   }
 
   /** Returns a failure as one line, with its root cause. */

@@ -1,5 +1,7 @@
 package io.mca4j.selector.bundles;
 
+import io.mca4j.selector.choice.Finding.Cause;
+
 import io.mca4j.framework.McaComponent;
 import io.mca4j.framework.McaException;
 import java.time.Duration;
@@ -31,19 +33,24 @@ import org.osgi.framework.wiring.FrameworkWiring;
  * #awaitUnloaded}, {@link #onStopping} and {@link #onShutdown}.
  */
 public final class Loader {
-  /** A component lacks a package or a service. */
+  /** A component lacks a package or a service, or its bundle changed as it loaded. */
   public static final class Unresolved extends McaException {
+    public final Cause cause;
+
     Unresolved(String message) {
       super(message);
+      cause = Cause.UNRESOLVED;
+    }
+
+    Unresolved() {
+      super("its bundle was stopped or updated meanwhile");
+      cause = Cause.CHANGED;
     }
   }
 
   /** A loaded component, until {@link #release}. */
   public record Lease(
       ComponentBundle source, ServiceReference<?> reference, McaComponent<?> component) {}
-
-  /** Why a load fails that meets a stop or an update. The event that follows brings another try. */
-  public static final String CHANGED = "its bundle was stopped or updated meanwhile";
 
   private static final long REGISTRATION_NS = 2_000_000_000L;
 
@@ -100,13 +107,13 @@ public final class Loader {
     loaded.add(bundle);
     try {
       if (!source.isCurrent()) {
-        throw new Unresolved(CHANGED);
+        throw new Unresolved();
       }
       return activate(
           source, awaitService(bundle, startedElsewhere ? REGISTRATION_NS : REGISTRATION_NS / 10));
     } catch (RuntimeException e) {
       loaded.remove(bundle);
-      throw e instanceof IllegalStateException ? new Unresolved(CHANGED) : e;
+      throw e instanceof IllegalStateException ? new Unresolved() : e;
     }
   }
 
@@ -131,7 +138,7 @@ public final class Loader {
     long start = System.nanoTime();
     while (true) {
       if (bundle.getState() != Bundle.ACTIVE) {
-        throw new Unresolved(CHANGED);
+        throw new Unresolved();
       }
       for (ServiceReference<?> reference :
           Objects.requireNonNullElse(bundle.getRegisteredServices(), new ServiceReference<?>[0])) {
@@ -280,13 +287,14 @@ public final class Loader {
     refreshed.countDown();
   }
 
-  /** Waits for the last refresh, and returns whether it is done. */
-  public boolean awaitUnloaded(Duration timeout) {
+  /** Waits for the last refresh, or until the timeout has passed. */
+  public void awaitUnloaded(Duration timeout) {
     try {
-      return !closing && refreshed.await(timeout.toNanos(), TimeUnit.NANOSECONDS);
+      if (!closing) {
+      var _ = refreshed.await(timeout.toNanos(), TimeUnit.NANOSECONDS);
+      }
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return false;
+Thread.currentThread().interrupt();
     }
   }
 }

@@ -43,7 +43,7 @@ public final class Decision {
   private static @Nullable Verdict screen(
       Rules rules, Entrant entrant, Map<String, Entrant> standing) {
     if (!rules.admits(entrant.name())) {
-      return new Verdict(entrant, Outcome.EXCLUDED, "left out by " + rules.list().origin());
+      return new Verdict(entrant, Outcome.EXCLUDED, "is left out by " + rules.list().origin());
     }
     if (rules.threadMultiple() && !entrant.threadSafe()) {
       return new Verdict(

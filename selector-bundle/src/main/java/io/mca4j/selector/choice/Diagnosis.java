@@ -49,10 +49,8 @@ public final class Diagnosis {
       Entrant entrant = verdict.entrant();
       boolean routine =
           verdict.outcome() == Outcome.EXCLUDED
-              || (entrant.finding() instanceof Finding.Refusal refusal
-                  && refusal.cause() == Finding.Cause.DECLINED
-                  && !entrant.deployed());
-      if (routine) {
+              || (entrant.isRefused(Finding.Cause.DECLINED) && !entrant.deployed());
+if (routine) {
         unmetPriority(rules, entrant, verdicts).ifPresent(warnings::add);
       }
     }
@@ -70,7 +68,7 @@ public final class Diagnosis {
     }
     for (Verdict other : verdicts) {
       if (rules.policy() == Policy.ONE
-          && other.outcome() == Outcome.WINS
+          && other.wins()
           && other.entrant().priority() > entrant.priority()) {
         return Optional.empty();
       }
@@ -112,7 +110,7 @@ public final class Diagnosis {
     for (Verdict verdict : verdicts) {
       Entrant entrant = verdict.entrant();
       if (!entrant.name().equals(name)) {
-        if (!(entrant.finding() instanceof Finding.Refusal)) {
+        if (!entrant.isRefused()) {
           choices.add(entrant.name());
         }
       } else if (verdict.outcome() != Outcome.REFUSED && verdict.outcome() != Outcome.EXCLUDED) {
@@ -121,7 +119,7 @@ public final class Diagnosis {
         seen = true;
         cause =
             entrant.label()
-                + (verdict.reason().startsWith("left out") ? " is " : " ")
+                + " "
                 + verdict.reason();
       }
     }

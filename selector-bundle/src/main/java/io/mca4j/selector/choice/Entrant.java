@@ -1,5 +1,7 @@
 package io.mca4j.selector.choice;
 
+import java.util.List;
+
 import java.util.OptionalInt;
 import org.osgi.framework.Version;
 
@@ -30,6 +32,11 @@ public record Entrant(
   /** Returns whether this is the framework's fallback. */
   public boolean builtIn() {
     return id == BUILT_IN;
+  }
+
+  /** Returns whether it cannot run: for one of these causes, if any are given. */
+  public boolean isRefused(Finding.Cause... causes) {
+    return finding instanceof Finding.Refusal refusal && (causes.length == 0 || List.of(causes).contains(refusal.cause()));
   }
 
   /** Returns the parameter's priority, else the query's, else the ranking. */

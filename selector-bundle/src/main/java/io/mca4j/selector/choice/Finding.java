@@ -26,6 +26,8 @@ public sealed interface Finding {
     UNFIT("cannot run"),
     /** It lacks a package or a service, which another bundle may yet bring. */
     UNRESOLVED("cannot be loaded"),
+    /** Its bundle was stopped or updated as it loaded. The event that follows brings another try. */
+    CHANGED("cannot be loaded"),
     /** It threw or hung while it started. */
     FAILED("failed to start"),
     /** It cannot use a parameter's value. */

@@ -8,6 +8,11 @@ package io.mca4j.selector.choice;
  * @param reason why, in plain words
  */
 public record Verdict(Entrant entrant, Outcome outcome, String reason) {
+  /** Returns whether the entrant serves. */
+  public boolean wins() {
+    return outcome == Outcome.WINS;
+  }
+
   /** What becomes of an entrant, best first. */
   public enum Outcome {
     /** It serves. */

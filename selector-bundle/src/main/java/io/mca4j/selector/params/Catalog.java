@@ -1,7 +1,6 @@
 package io.mca4j.selector.params;
 
 import io.mca4j.framework.Param;
-import io.mca4j.selector.params.Declaration.Role;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -107,8 +106,7 @@ final class Catalog {
         Declaration.builtIn(
             owner.framework() + "_" + owner.component() + "_priority",
             owner,
-            Param.Type.INT,
-            Role.PLAIN,
+            Param.Type.INT, Role.PRIORITY,
             Integer.toString(component.ranking()),
             3,
             live,
@@ -157,8 +155,7 @@ final class Catalog {
         Declaration.builtIn(
             name + "_base_verbose",
             owner,
-            Param.Type.VERBOSITY,
-            Role.PLAIN,
+            Param.Type.VERBOSITY, Role.VERBOSITY,
             "error",
             8,
             true,
@@ -213,7 +210,7 @@ final class Catalog {
 
   private static Declaration job(
       String key, Param.Type type, String byDefault, int level, String help) {
-    return Declaration.builtIn(key, JOB, type, Role.PLAIN, byDefault, level, false, help);
+    return Declaration.builtIn(key, JOB, type, Role.BASE, byDefault, level, false, help);
   }
 
   private void put(Declaration declaration) {

@@ -24,14 +24,6 @@ record Declaration(
     List<String> choices,
     List<String> synonyms) {
 
-  /** What a parameter is to the selector. The three kinds of list name components. */
-  enum Role {
-    PLAIN,
-    SELECTION,
-    INCLUDE,
-    EXCLUDE
-  }
-
   static Declaration builtIn(
       String key,
       Owner owner,
@@ -67,8 +59,7 @@ record Declaration(
         new Declaration(
             text.apply("key"),
             owner,
-            type,
-            Role.PLAIN,
+            type, owner.component().equals("base") ? Role.BASE : Role.COMPONENT,
             text.apply("byDefault"),
             text.apply("help"),
             Integer.parseInt(level),
@@ -127,9 +118,10 @@ record Declaration(
       case VERBOSITY -> Integer.valueOf(Values.verbosity(text, doubts));
       case LIST ->
           switch (role) {
-            case PLAIN -> Values.list(text);
+            
             case SELECTION -> Values.selection(text);
             case INCLUDE, EXCLUDE -> Values.components(text);
+ default -> Values.list(text);
           };
     };
   }

@@ -2,7 +2,6 @@ package io.mca4j.selector.params;
 
 import io.mca4j.framework.admin.ParameterState;
 import io.mca4j.framework.admin.ParameterState.Setting;
-import io.mca4j.selector.params.Declaration.Role;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

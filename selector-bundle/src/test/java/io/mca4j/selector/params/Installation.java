@@ -127,7 +127,7 @@ final class Installation {
   }
 
   ParameterStore rank() {
-    ParameterStore store = ParameterStores.create(properties::get, environment);
+    ParameterStore store = ParameterStore.create(properties::get, environment);
     store.declare(DECLARED);
     return store;
   }
