@@ -4,8 +4,8 @@ import io.mca4j.framework.Framework;
 import io.mca4j.framework.McaComponent;
 import io.mca4j.framework.Param;
 import io.mca4j.framework.admin.Selector;
-import io.mca4j.selector.bundles.Catalog;
-import io.mca4j.selector.bundles.Deadline;
+import io.mca4j.selector.bundles.BundleIndex;
+import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.bundles.Loader;
 import io.mca4j.selector.bundles.Starts;
 import io.mca4j.selector.deploy.DeployFolder;
@@ -63,19 +63,19 @@ public final class Activator implements BundleActivator {
         new Host(
             ParameterStore.create(context::getProperty, System.getenv()),
             context.getProperty("mca4j.rank"));
-    Catalog catalog = new Catalog(context);
+    BundleIndex index = new BundleIndex(context);
     Starts starts = new Starts();
     Loader loader = new Loader(context, host::startTimeout, starts);
     Readiness readiness =
         new Readiness(context, host, Boolean.parseBoolean(context.getProperty("mca4j.launched")));
-    Reconciler reconciler = new Reconciler(context, host, catalog, loader, readiness);
+    Reconciler reconciler = new Reconciler(context, host, index, loader, readiness);
     String deploy = context.getProperty("mca4j.deploy");
     DeployFolder folder =
         deploy == null
             ? null
-            : new DeployFolder(Path.of(deploy), reconciler.deployments(), catalog, loader);
+            : new DeployFolder(Path.of(deploy), reconciler.deployments(), index, loader);
     Lifecycle lifecycle = new Lifecycle(host, reconciler, loader, readiness, folder);
-    Commands commands = new Commands(host, lifecycle, reconciler, readiness, catalog, loader);
+    Commands commands = new Commands(host, lifecycle, reconciler, readiness, index, loader);
     running = lifecycle;
 
     context.addBundleListener(starts::onFired);
@@ -126,7 +126,7 @@ public final class Activator implements BundleActivator {
         loader.onStopping(bundle);
         lifecycle.evict(bundle);
       }
-    } else if (!Deadline.isWorker()
+    } else if (!TimedCall.isWorker()
         && (type
                 & (BundleEvent.INSTALLED
                     | BundleEvent.STARTED
@@ -141,7 +141,7 @@ public final class Activator implements BundleActivator {
   /** A service can come and go without its bundle, when SCR enables or disables its component. */
   private static void onServiceEvent(ServiceEvent event, Lifecycle lifecycle) {
     Bundle bundle = event.getServiceReference().getBundle();
-    if (bundle == null || Deadline.isWorker()) {
+    if (bundle == null || TimedCall.isWorker()) {
       return;
     }
     if (event.getType() == ServiceEvent.UNREGISTERING) {

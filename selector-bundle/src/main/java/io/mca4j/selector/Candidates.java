@@ -2,8 +2,8 @@ package io.mca4j.selector;
 
 import io.mca4j.framework.Selected;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.choice.Entrant;
-import io.mca4j.selector.choice.Finding;
+import io.mca4j.selector.choice.Candidate;
+import io.mca4j.selector.choice.Availability;
 import io.mca4j.selector.params.ParameterStore;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,13 +16,13 @@ import org.osgi.framework.Version;
 
 /** One framework's candidates, and their answers for as long as those hold. */
 final class Candidates {
-  private static final Finding UNASKED = new Finding.Unasked();
+  private static final Availability UNASKED = new Availability.Unasked();
 
   private final String framework;
   private final ParameterStore store;
   private final @Nullable Selected<?> builtIn;
 private final Version baseVersion;
-private final Map<Long, Finding> findings = new HashMap<>();
+private final Map<Long, Availability> availabilities = new HashMap<>();
   private Map<Long, ComponentBundle> bundles = Map.of();
 
   Candidates(
@@ -41,41 +41,41 @@ this.baseVersion = baseVersion;
     }
     for (ComponentBundle earlier : bundles.values()) {
       if (!earlier.equals(admitted.get(earlier.id()))) {
-        findings.remove(earlier.id());
+        availabilities.remove(earlier.id());
       }
     }
     bundles = admitted;
   }
 
-  /** Returns an entrant's bundle, or null for the fallback. */
-  @Nullable ComponentBundle source(Entrant entrant) {
-    return bundles.get(entrant.id());
+  /** Returns a candidate's bundle, or null for the fallback. */
+  @Nullable ComponentBundle source(Candidate candidate) {
+    return bundles.get(candidate.id());
   }
 
-  void record(Entrant entrant, Finding finding) {
-    findings.put(entrant.id(), finding);
+  void record(Candidate candidate, Availability availability) {
+    availabilities.put(candidate.id(), availability);
   }
 
-  /** Has these entrants queried again. */
-  void forget(Predicate<Entrant> which) {
-    for (Entrant entrant : entrants()) {
-      if (which.test(entrant)) {
-        findings.remove(entrant.id());
+  /** Has these candidates queried again. */
+  void forget(Predicate<Candidate> which) {
+    for (Candidate candidate : all()) {
+      if (which.test(candidate)) {
+        availabilities.remove(candidate.id());
       }
     }
   }
 
-  List<Entrant> entrants() {
-    List<Entrant> entrants = new ArrayList<>();
+  List<Candidate> all() {
+    List<Candidate> candidates = new ArrayList<>();
     for (ComponentBundle component : bundles.values()) {
-      entrants.add(
-          component.entrant(
+      candidates.add(
+          component.candidate(
               store.priority(framework, component.name()),
-              findings.getOrDefault(component.id(), UNASKED)));
+              availabilities.getOrDefault(component.id(), UNASKED)));
     }
     if (builtIn != null) {
-entrants.add(new Entrant(Entrant.BUILT_IN, builtIn.name(), baseVersion, false, builtIn.priority(), true, store.priority(framework, builtIn.name()), findings.getOrDefault(Entrant.BUILT_IN, new Finding.Offer(OptionalInt.empty()))));
+candidates.add(new Candidate(Candidate.BUILT_IN, builtIn.name(), baseVersion, false, builtIn.priority(), true, store.priority(framework, builtIn.name()), availabilities.getOrDefault(Candidate.BUILT_IN, new Availability.Offer(OptionalInt.empty()))));
 }
-return entrants;
+return candidates;
   }
 }

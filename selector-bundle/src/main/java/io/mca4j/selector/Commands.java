@@ -1,19 +1,19 @@
 package io.mca4j.selector;
 
-import io.mca4j.selector.choice.Entrant;
+import io.mca4j.selector.choice.Candidate;
 
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.admin.Change;
 import io.mca4j.framework.admin.FrameworkState;
 import io.mca4j.framework.admin.ParameterState;
 import io.mca4j.framework.admin.Selector;
-import io.mca4j.selector.bundles.Catalog;
+import io.mca4j.selector.bundles.BundleIndex;
 import io.mca4j.selector.bundles.ComponentBundle;
 import io.mca4j.selector.bundles.Loader;
-import io.mca4j.selector.bundles.Needs;
-import io.mca4j.selector.choice.Finding;
-import io.mca4j.selector.choice.Verdict;
-import io.mca4j.selector.choice.Verdict.Outcome;
+import io.mca4j.selector.bundles.Requirements;
+import io.mca4j.selector.choice.Availability;
+import io.mca4j.selector.choice.Evaluation;
+import io.mca4j.selector.choice.Evaluation.Outcome;
 import io.mca4j.selector.deploy.Deployments;
 import io.mca4j.selector.params.ParameterStore;
 import java.nio.file.Path;
@@ -38,7 +38,7 @@ final class Commands implements Selector {
   private final Lifecycle lifecycle;
   private final Reconciler reconciler;
   private final Readiness readiness;
-  private final Catalog catalog;
+  private final BundleIndex index;
   private final Loader loader;
 
   Commands(
@@ -46,13 +46,13 @@ final class Commands implements Selector {
       Lifecycle lifecycle,
       Reconciler reconciler,
       Readiness readiness,
-      Catalog catalog,
+      BundleIndex index,
       Loader loader) {
     this.host = host;
     this.lifecycle = lifecycle;
     this.reconciler = reconciler;
     this.readiness = readiness;
-    this.catalog = catalog;
+    this.index = index;
     this.loader = loader;
     store = host.store();
   }
@@ -174,9 +174,9 @@ final class Commands implements Selector {
     }
     reconciler.reconcile(new Pass());
     Pass.Demand leads =
-        verdicts -> {
-          Optional<String> obstacle = selection.obstacle(component, verdicts);
-          if (obstacle.isPresent() || !leads(component, verdicts)) {
+        evaluations -> {
+          Optional<String> obstacle = selection.obstacle(component, evaluations);
+          if (obstacle.isPresent() || !leads(component, evaluations)) {
             throw new McaException(
                 host.from(
                     framework,
@@ -189,25 +189,25 @@ final class Commands implements Selector {
                                     + " keeps it behind.")));
           }
         };
-    List<Verdict> verdicts = selection.verdicts();
-    if (leads(component, verdicts) && selection.isServing(component)) {
+    List<Evaluation> evaluations = selection.evaluations();
+    if (leads(component, evaluations) && selection.isServing(component)) {
       pass.demand(framework, leads);
       reconciler.reconcile(pass);
       return;
     }
-    if (verdicts.stream()
+    if (evaluations.stream()
         .noneMatch(
-            verdict ->
-                verdict.entrant().name().equals(component)
-                    && verdict.outcome() != Outcome.EXCLUDED)) {
-      leads.check(verdicts);
+            evaluation ->
+                evaluation.candidate().name().equals(component)
+                    && evaluation.outcome() != Outcome.EXCLUDED)) {
+      leads.check(evaluations);
     }
     // Those that cannot run count too, so that every rank arrives at the same number.
     int highest =
-        verdicts.stream()
-            .map(Verdict::entrant)
-            .filter(entrant -> !entrant.name().equals(component))
-            .mapToInt(entrant -> entrant.priority())
+        evaluations.stream()
+            .map(Evaluation::candidate)
+            .filter(candidate -> !candidate.name().equals(component))
+            .mapToInt(candidate -> candidate.priority())
             .max()
             .orElse(-1);
     if (highest == Integer.MAX_VALUE) {
@@ -221,10 +221,10 @@ final class Commands implements Selector {
     String key = framework + "_" + component + "_priority";
     String priority = Integer.toString(Math.max(highest, -1) + 1);
     boolean optIn =
-        verdicts.stream()
+        evaluations.stream()
             .anyMatch(
-                verdict ->
-                    verdict.entrant().name().equals(component) && verdict.entrant().priority() < 0);
+                evaluation ->
+                    evaluation.candidate().name().equals(component) && evaluation.candidate().priority() < 0);
     pass.demand(framework, leads);
     change(pass, key, () -> store.setLive(key, priority));
     if (optIn) {
@@ -232,10 +232,10 @@ final class Commands implements Selector {
     }
   }
 
-  private static boolean leads(String component, List<Verdict> verdicts) {
-    return !verdicts.isEmpty()
-        && verdicts.getFirst().wins()
-        && verdicts.getFirst().entrant().name().equals(component);
+  private static boolean leads(String component, List<Evaluation> evaluations) {
+    return !evaluations.isEmpty()
+        && evaluations.getFirst().wins()
+        && evaluations.getFirst().candidate().name().equals(component);
   }
 
   @Override
@@ -251,8 +251,8 @@ final class Commands implements Selector {
   }
 
   private void deploy(Pass pass, Bundle bundle) {
-    pass.step("installed " + Needs.label(bundle) + " as bundle " + bundle.getBundleId());
-    ComponentBundle component = catalog.entry(bundle).component();
+    pass.step("installed " + Requirements.label(bundle) + " as bundle " + bundle.getBundleId());
+    ComponentBundle component = index.entry(bundle).component();
     Selection<?> selection =
         component == null ? null : reconciler.frameworks().named(component.framework());
     try {
@@ -272,16 +272,16 @@ final class Commands implements Selector {
       boolean replaces = selection.isServing(component.name());
       pass.demand(
           component.framework(),
-          verdicts -> requireFit(component, verdictOn(component, verdicts), replaces));
+          evaluations -> requireFit(component, evaluationOn(component, evaluations), replaces));
       reconciler.reconcile(pass);
-      Verdict verdict = verdictOn(component, selection.verdicts());
-      if (!verdict.wins()) {
+      Evaluation evaluation = evaluationOn(component, selection.evaluations());
+      if (!evaluation.wins()) {
         pass.step(
             component.framework()
                 + ": "
                 + component.label()
                 + " does not serve: "
-                + verdict.reason());
+                + evaluation.reason());
       }
     } catch (RuntimeException e) {
       reconciler.deployments().withdraw(bundle);
@@ -290,9 +290,9 @@ final class Commands implements Selector {
     }
   }
 
-  private static Verdict verdictOn(ComponentBundle component, List<Verdict> verdicts) {
-    return verdicts.stream()
-        .filter(verdict -> verdict.entrant().id() == component.id())
+  private static Evaluation evaluationOn(ComponentBundle component, List<Evaluation> evaluations) {
+    return evaluations.stream()
+        .filter(evaluation -> evaluation.candidate().id() == component.id())
         .findFirst()
         .orElseThrow(
             () ->
@@ -302,14 +302,14 @@ final class Commands implements Selector {
   /**
    * A component may merely decline or be left out, unless it was meant to replace one that serves.
    */
-  private void requireFit(ComponentBundle component, Verdict verdict, boolean replaces) {
-    Entrant entrant = verdict.entrant();
- boolean broken = entrant.isRefused() && !entrant.isRefused(Finding.Cause.DECLINED);
+  private void requireFit(ComponentBundle component, Evaluation evaluation, boolean replaces) {
+    Candidate candidate = evaluation.candidate();
+ boolean broken = candidate.isRefused() && !candidate.isRefused(Availability.Cause.DECLINED);
 if (broken
         || (replaces
-            && (verdict.outcome() == Outcome.REFUSED || verdict.outcome() == Outcome.EXCLUDED))) {
+            && (evaluation.outcome() == Outcome.REFUSED || evaluation.outcome() == Outcome.EXCLUDED))) {
       throw new McaException(
-          host.from(component.framework(), component.label() + " " + verdict.reason()));
+          host.from(component.framework(), component.label() + " " + evaluation.reason()));
     }
   }
 }

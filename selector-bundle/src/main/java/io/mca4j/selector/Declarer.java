@@ -2,11 +2,11 @@ package io.mca4j.selector;
 
 import io.mca4j.framework.Selected;
 
-import io.mca4j.selector.bundles.Catalog;
+import io.mca4j.selector.bundles.BundleIndex;
 import io.mca4j.selector.bundles.ComponentBundle;
 import io.mca4j.selector.choice.Decision;
-import io.mca4j.selector.choice.Entrant;
-import io.mca4j.selector.choice.Finding;
+import io.mca4j.selector.choice.Candidate;
+import io.mca4j.selector.choice.Availability;
 import io.mca4j.selector.params.Declarations;
 import io.mca4j.selector.params.Owner;
 import io.mca4j.selector.params.ParameterStore;
@@ -23,7 +23,7 @@ final class Declarer {
 
   private final ParameterStore store;
 
-  /** What the store last accepted: catalog entries and selections, whose identity suffices. */
+  /** What the store last accepted: index entries and selections, whose identity suffices. */
   private List<Object> declared = List.of();
 
   Declarer(ParameterStore store) {
@@ -31,15 +31,15 @@ final class Declarer {
   }
 
   /** Declares again if anything changed. It throws as {@link ParameterStore#declare} does. */
-  void declare(List<Catalog.Entry> entries, List<Selection<?>> selections) {
+  void declare(List<BundleIndex.Entry> entries, List<Selection<?>> selections) {
     List<Object> inputs = new ArrayList<>(selections);
-    List<Catalog.Entry> components = new ArrayList<>();
+    List<BundleIndex.Entry> components = new ArrayList<>();
     Map<String, List<Map<String, Object>>> ofBases = new LinkedHashMap<>();
     for (Selection<?> selection : selections) {
       ofBases.put(selection.info().name(), new ArrayList<>());
     }
     List<Map<String, Object>> jobWide = new ArrayList<>();
-    for (Catalog.Entry entry : entries) {
+    for (BundleIndex.Entry entry : entries) {
       if (entry.component() != null) {
         components.add(entry);
         inputs.add(entry.component());
@@ -70,8 +70,8 @@ final class Declarer {
         all.add(new Declarations(new Owner(name, fallback.name()), fallback.priority(), List.of()));
       }
     }
-    components.sort((a, b) -> Decision.preferredVersionFirst(entrant(b), entrant(a)));
-    for (Catalog.Entry entry : components) {
+    components.sort((a, b) -> Decision.preferredVersionFirst(candidate(b), candidate(a)));
+    for (BundleIndex.Entry entry : components) {
       ComponentBundle component = Objects.requireNonNull(entry.component());
       all.add(
           new Declarations(
@@ -84,8 +84,8 @@ final class Declarer {
     declared = inputs;
   }
 
-  private static Entrant entrant(Catalog.Entry entry) {
+  private static Candidate candidate(BundleIndex.Entry entry) {
     return Objects.requireNonNull(entry.component())
-        .entrant(OptionalInt.empty(), new Finding.Unasked());
+        .candidate(OptionalInt.empty(), new Availability.Unasked());
   }
 }

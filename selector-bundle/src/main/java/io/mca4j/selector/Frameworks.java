@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import io.mca4j.framework.Framework;
 import io.mca4j.selector.bundles.ComponentBundle;
 import io.mca4j.selector.bundles.Loader;
-import io.mca4j.selector.bundles.Needs;
+import io.mca4j.selector.bundles.Requirements;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -113,7 +113,7 @@ private ServiceReference<?>[] registered() {
     if (!(context.getService(reference) instanceof Framework<?> framework)) {
       ignored.add(reference);
       warn.accept(
-          host.from("mca4j", "The framework in " + Needs.label(base) + " failed to activate."));
+          host.from("mca4j", "The framework in " + Requirements.label(base) + " failed to activate."));
       return;
     }
     String name = framework.info().name();
@@ -129,7 +129,7 @@ private ServiceReference<?>[] registered() {
             "Ignoring the framework \""
                 + name
                 + "\" of "
-                + Needs.label(base)
+                + Requirements.label(base)
                 + ": its name must be lower-case letters and digits, not base or mca, and not"
                 + " taken."));
   }

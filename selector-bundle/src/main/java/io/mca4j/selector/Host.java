@@ -1,6 +1,6 @@
 package io.mca4j.selector;
 
-import io.mca4j.selector.bundles.Deadline;
+import io.mca4j.selector.bundles.TimedCall;
 
 import io.mca4j.framework.McaContext;
 import io.mca4j.framework.Parameters;
@@ -69,7 +69,7 @@ final class Host {
         try {
           watch.action().run();
         } catch (RuntimeException | LinkageError e) {
-          watch.owner().warn("failed to apply " + store.describe(key) + ": " + Deadline.describe(e));
+          watch.owner().warn("failed to apply " + store.describe(key) + ": " + TimedCall.describe(e));
 }
       }
     }

@@ -3,7 +3,7 @@ package io.mca4j.selector;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.framework.admin.Change;
-import io.mca4j.selector.bundles.Deadline;
+import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.bundles.Loader;
 import io.mca4j.selector.deploy.DeployFolder;
 import java.time.Duration;
@@ -150,7 +150,7 @@ final class Lifecycle {
                   e instanceof McaException plain
                       ? plain
                       : new McaException(
-                          host.from("mca4j", "the selection failed: " + Deadline.describe(e)), e);
+                          host.from("mca4j", "the selection failed: " + TimedCall.describe(e)), e);
               readiness.warn(String.valueOf(failure.getMessage()));
               readiness.fail(failure);
             } finally {
@@ -167,7 +167,7 @@ final class Lifecycle {
 
   /** Runs a command on the selector's thread, and returns once what it left is unloaded. */
   Change command(Consumer<Pass> work) {
-    if (lock.isHeldByCurrentThread() || Deadline.isWorker()) {
+    if (lock.isHeldByCurrentThread() || TimedCall.isWorker()) {
       throw new McaException("The selection cannot be changed from inside a life-cycle call.");
     }
     readiness.awaitAttempt(FIRST_SELECTION);
@@ -179,7 +179,7 @@ final class Lifecycle {
     } catch (RejectedExecutionException e) {
       throw new McaException("The job is ending.", e);
     } catch (CompletionException e) {
-      throw Deadline.plain(Objects.requireNonNull(e.getCause()));
+      throw TimedCall.plain(Objects.requireNonNull(e.getCause()));
 } finally {
       loader.awaitUnloaded(host.startTimeout());
     }

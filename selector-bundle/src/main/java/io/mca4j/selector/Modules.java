@@ -8,12 +8,12 @@ import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaModule;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.bundles.Deadline;
+import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.bundles.Loader;
-import io.mca4j.selector.bundles.Needs;
-import io.mca4j.selector.choice.Entrant;
-import io.mca4j.selector.choice.Finding;
-import io.mca4j.selector.choice.Finding.Cause;
+import io.mca4j.selector.bundles.Requirements;
+import io.mca4j.selector.choice.Candidate;
+import io.mca4j.selector.choice.Availability;
+import io.mca4j.selector.choice.Availability.Cause;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -49,20 +49,20 @@ final class Modules<M extends McaModule> {
   Optional<String> apiMismatch(Bundle bundle) {
     Class<M> type = framework.moduleType();
     Optional<String> own =
-        Needs.mismatch(bundle, FrameworkUtil.getBundle(type), type.getPackageName(), name);
+        Requirements.mismatch(bundle, FrameworkUtil.getBundle(type), type.getPackageName(), name);
     return own.isPresent()
         ? own
-        : Needs.mismatch(
+        : Requirements.mismatch(
             bundle,
             FrameworkUtil.getBundle(Framework.class),
             Framework.class.getPackageName(),
             "MCA");
   }
 
-  Finding query(ComponentBundle source, Pass pass) {
+  Availability query(ComponentBundle source, Pass pass) {
     Optional<String> mismatch = apiMismatch(source.bundle());
     if (mismatch.isPresent()) {
-      return new Finding.Refusal(Cause.UNFIT, mismatch.get());
+      return new Availability.Refusal(Cause.UNFIT, mismatch.get());
     }
     McaComponent<?> component;
     try {
@@ -72,45 +72,45 @@ final class Modules<M extends McaModule> {
     }
     try (Host.Context context = host.context(name, source.name())) {
       context.trace(Host.STEPS, "query " + source.label());
-      return finding(
-          Deadline.call("its query", host.startTimeout(), () -> component.query(context), null));
-    } catch (ParameterException | Deadline.Expired e) {
+      return availability(
+          TimedCall.call("its query", host.startTimeout(), () -> component.query(context), null));
+    } catch (ParameterException | TimedCall.Expired e) {
       return refusal(e);
     } catch (McaException e) {
-      return new Finding.Refusal(Cause.DECLINED, "its query threw " + e.getMessage());
+      return new Availability.Refusal(Cause.DECLINED, "its query threw " + e.getMessage());
     }
   }
 
-  private static Finding finding(@Nullable Answer answer) {
+  private static Availability availability(@Nullable Answer answer) {
     if (answer instanceof Answer.Available) {
-      return new Finding.Offer(OptionalInt.empty());
+      return new Availability.Offer(OptionalInt.empty());
     }
     if (answer instanceof Answer.Priority given) {
-      return new Finding.Offer(OptionalInt.of(given.priority()));
+      return new Availability.Offer(OptionalInt.of(given.priority()));
     }
-    return new Finding.Refusal(
+    return new Availability.Refusal(
         Cause.DECLINED,
         answer instanceof Answer.Declined declined ? declined.reason() : "it offers no module");
   }
 
   /** Keeps only the text, since an exception would pin the classes in its stack trace. */
-  static Finding.Refusal refusal(McaException failure) {
+  static Availability.Refusal refusal(McaException failure) {
     Cause cause =
         failure instanceof ParameterException
             ? Cause.BAD_PARAMETER
             : failure instanceof Loader.Unresolved unresolved ? unresolved.cause : Cause.FAILED;
-    return new Finding.Refusal(cause, Deadline.describe(failure));
+    return new Availability.Refusal(cause, TimedCall.describe(failure));
   }
 
   /** Opens and initialises a module, or throws {@link McaException} with the cause. */
-  OpenModule<M> open(Entrant entrant, @Nullable ComponentBundle source, Pass pass) {
+  OpenModule<M> open(Candidate candidate, @Nullable ComponentBundle source, Pass pass) {
     McaComponent<?> component =
         source == null ? _ -> framework.fallback().orElseThrow().module() : load(source, pass);
     boolean alone = !isOpen(source);
-    Host.Context context = host.context(name, entrant.name());
+    Host.Context context = host.context(name, candidate.name());
     try {
       M module =
-          Deadline.call(
+          TimedCall.call(
               "its open or init",
               framework.info().swappable() ? host.startTimeout() : JOINING,
               () -> start(component, context, alone),
@@ -120,7 +120,7 @@ final class Modules<M extends McaModule> {
                   component.close();
                 }
               });
-      OpenModule<M> opened = new OpenModule<>(module, source, entrant, context);
+      OpenModule<M> opened = new OpenModule<>(module, source, candidate, context);
       open.add(opened);
       return opened;
     } catch (McaException e) {
@@ -164,10 +164,10 @@ final class Modules<M extends McaModule> {
     done.context.close();
   }
 
-  private void attempt(McaContext context, String step, Deadline.Action action) {
+  private void attempt(McaContext context, String step, TimedCall.Action action) {
     context.trace(Host.STEPS, step);
     try {
-      Deadline.run("it", host.startTimeout(), action);
+      TimedCall.run("it", host.startTimeout(), action);
     } catch (McaException e) {
       context.warn(step + " failed: " + e.getMessage());
     }

@@ -2,7 +2,7 @@ package io.mca4j.selector;
 
 import io.mca4j.framework.McaModule;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.choice.Entrant;
+import io.mca4j.selector.choice.Candidate;
 import org.jspecify.annotations.Nullable;
 
 /** An initialised module. Compared by identity. */
@@ -12,13 +12,13 @@ final class OpenModule<M extends McaModule> {
   /** Null for a framework's built-in fallback. */
   final @Nullable ComponentBundle source;
 
-  final Entrant entrant;
+  final Candidate candidate;
   final Host.Context context;
 
-  OpenModule(M module, @Nullable ComponentBundle source, Entrant entrant, Host.Context context) {
+  OpenModule(M module, @Nullable ComponentBundle source, Candidate candidate, Host.Context context) {
     this.module = module;
     this.source = source;
-    this.entrant = entrant;
+    this.candidate = candidate;
     this.context = context;
   }
 

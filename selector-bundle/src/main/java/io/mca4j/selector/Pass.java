@@ -1,7 +1,7 @@
 package io.mca4j.selector;
 
 import io.mca4j.framework.McaException;
-import io.mca4j.selector.choice.Verdict;
+import io.mca4j.selector.choice.Evaluation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.osgi.framework.Bundle;
 final class Pass {
   /** What a command needs of a decision. It throws {@link McaException} if that is not met. */
   interface Demand {
-    void check(List<Verdict> verdicts);
+    void check(List<Evaluation> evaluations);
   }
 
   private final Map<String, Demand> demands = new HashMap<>();

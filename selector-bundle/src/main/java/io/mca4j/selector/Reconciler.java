@@ -3,11 +3,11 @@ package io.mca4j.selector;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.framework.admin.FrameworkState;
-import io.mca4j.selector.bundles.Catalog;
+import io.mca4j.selector.bundles.BundleIndex;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.bundles.Deadline;
+import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.bundles.Loader;
-import io.mca4j.selector.bundles.Needs;
+import io.mca4j.selector.bundles.Requirements;
 import io.mca4j.selector.deploy.Deployments;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,7 +25,7 @@ import org.osgi.framework.BundleContext;
  */
 final class Reconciler {
   private final Host host;
-  private final Catalog catalog;
+  private final BundleIndex index;
   private final Loader loader;
   private final Readiness readiness;
   private final Frameworks frameworks;
@@ -37,13 +37,13 @@ final class Reconciler {
   private volatile List<Report> reports = List.of();
 
   Reconciler(
-      BundleContext context, Host host, Catalog catalog, Loader loader, Readiness readiness) {
+      BundleContext context, Host host, BundleIndex index, Loader loader, Readiness readiness) {
     this.host = host;
-    this.catalog = catalog;
+    this.index = index;
     this.loader = loader;
     this.readiness = readiness;
     frameworks = new Frameworks(context, host, loader, readiness::warn);
-    deployments = new Deployments(context, catalog, frameworks::isBase);
+    deployments = new Deployments(context, index, frameworks::isBase);
     declarer = new Declarer(host.store());
   }
 
@@ -76,7 +76,7 @@ final class Reconciler {
   boolean isStale() {
     return frameworks.inOrder().stream().anyMatch(Selection::isDraining)
         || loader.hasUnloadDue()
-        || !persistentlyStarted(catalog.components()).equals(started);
+        || !persistentlyStarted(index.components()).equals(started);
   }
 
   private static List<ComponentBundle> persistentlyStarted(List<ComponentBundle> components) {
@@ -90,11 +90,11 @@ private boolean isGoing(Bundle base, Pass pass) {
   /** Finds the frameworks and declares the parameters. Returns what is wrong with the settings. */
   @Nullable ParameterException survey(Pass pass) {
     frameworks.refresh(base -> isGoing(base, pass));
-    List<Catalog.Entry> entries = new ArrayList<>();
+    List<BundleIndex.Entry> entries = new ArrayList<>();
     Set<String> defects = new HashSet<>();
-    for (Catalog.Entry entry : catalog.scan()) {
+    for (BundleIndex.Entry entry : index.scan()) {
       if (entry.defect() != null) {
-        defects.add("Ignoring " + Needs.label(entry.bundle()) + ": " + entry.defect() + ".");
+        defects.add("Ignoring " + Requirements.label(entry.bundle()) + ": " + entry.defect() + ".");
       } else if (!deployments.isWithdrawn(entry.bundle()) || loader.isLoaded(entry.bundle())) {
         entries.add(entry);
       }
@@ -126,7 +126,7 @@ private boolean isGoing(Bundle base, Pass pass) {
     if (invalid != null && pass.isCommand()) {
       throw invalid;
     }
-    List<ComponentBundle> components = catalog.components();
+    List<ComponentBundle> components = index.components();
     started = persistentlyStarted(components);
     McaException failure = invalid;
     for (Selection<?> selection : frameworks.inOrder()) {
@@ -171,7 +171,7 @@ readiness.update(frameworks.inOrder(), failure);
       McaException failure =
           e instanceof McaException plain
               ? plain
-              : new McaException(host.from(name, Deadline.describe(e)), e);
+              : new McaException(host.from(name, TimedCall.describe(e)), e);
       if (pass.demandOn(name) != null) {
         throw failure;
       }
@@ -182,7 +182,7 @@ readiness.update(frameworks.inOrder(), failure);
   /** Unloads the components that do not serve, and uninstalls the deployments that are over. */
   void unload() {
     List<ComponentBundle> judged = new ArrayList<>();
-    for (ComponentBundle component : catalog.components()) {
+    for (ComponentBundle component : index.components()) {
       Selection<?> selection = frameworks.named(component.framework());
       if (selection != null && selection.isSelected()) {
         judged.add(component);

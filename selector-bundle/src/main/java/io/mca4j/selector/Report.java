@@ -7,11 +7,11 @@ import io.mca4j.framework.admin.ComponentState;
 import io.mca4j.framework.admin.ComponentState.State;
 import io.mca4j.framework.admin.FrameworkState;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.bundles.Needs;
-import io.mca4j.selector.choice.Entrant;
-import io.mca4j.selector.choice.Finding;
-import io.mca4j.selector.choice.Verdict;
-import io.mca4j.selector.choice.Verdict.Outcome;
+import io.mca4j.selector.bundles.Requirements;
+import io.mca4j.selector.choice.Candidate;
+import io.mca4j.selector.choice.Availability;
+import io.mca4j.selector.choice.Evaluation;
+import io.mca4j.selector.choice.Evaluation.Outcome;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.osgi.framework.Version;
 /** One framework's state after a pass. It never changes, so readers need no lock. */
 final class Report {
   private record Row(
-      Entrant entrant,
+      Candidate candidate,
       @Nullable ComponentBundle source,
       @Nullable McaModule module,
       State state,
@@ -38,59 +38,59 @@ final class Report {
   <M extends McaModule> Report(
       Framework<M> framework,
       Bundle base,
-      List<Verdict> verdicts,
+      List<Evaluation> evaluations,
       Candidates candidates,
-      Handover<M> handover,
+      ServingModules<M> inUse,
       @Nullable String refusal,
       Parameters parameters) {
     this.framework = framework;
     this.base = base;
     String name = framework.info().name();
     Map<Long, OpenModule<M>> unlisted = new LinkedHashMap<>();
-    for (OpenModule<M> each : handover.draining().keySet()) {
-      unlisted.put(each.entrant.id(), each);
+    for (OpenModule<M> each : inUse.draining().keySet()) {
+      unlisted.put(each.candidate.id(), each);
     }
-    for (OpenModule<M> each : handover.serving()) {
-      unlisted.put(each.entrant.id(), each);
+    for (OpenModule<M> each : inUse.serving()) {
+      unlisted.put(each.candidate.id(), each);
     }
-    for (Verdict verdict : verdicts) {
-      Entrant entrant = verdict.entrant();
-      OpenModule<M> open = unlisted.remove(entrant.id());
+    for (Evaluation evaluation : evaluations) {
+      Candidate candidate = evaluation.candidate();
+      OpenModule<M> open = unlisted.remove(candidate.id());
       add(
-          verdict,
-          candidates.source(entrant),
+          evaluation,
+          candidates.source(candidate),
           open,
-          handover,
+          inUse,
           refusal,
-          prioritySource(name, entrant, parameters));
+          prioritySource(name, candidate, parameters));
     }
     for (OpenModule<M> open : unlisted.values()) {
       add(
-          new Verdict(open.entrant, Outcome.EXCLUDED, "is no longer a candidate"),
+          new Evaluation(open.candidate, Outcome.EXCLUDED, "is no longer a candidate"),
           open.source,
           open,
-          handover,
+          inUse,
           refusal,
           "as when it was selected");
     }
   }
 
   private <M extends McaModule> void add(
-      Verdict verdict,
+      Evaluation evaluation,
       @Nullable ComponentBundle source,
       @Nullable OpenModule<M> open,
-      Handover<M> handover,
+      ServingModules<M> inUse,
       @Nullable String refusal,
       String prioritySource) {
-    String holder = handover.draining().get(open);
+    String holder = inUse.draining().get(open);
     State state =
         holder != null
             ? State.DRAINING
-            : open != null ? State.ACTIVE : idleState(verdict.outcome());
-    String reason = verdict.reason();
+            : open != null ? State.ACTIVE : idleState(evaluation.outcome());
+    String reason = evaluation.reason();
     if (holder != null) {
       reason += "; still held: " + holder;
-    } else if ((state == State.ACTIVE) != verdict.wins()) {
+    } else if ((state == State.ACTIVE) != evaluation.wins()) {
       reason +=
           refusal == null
               ? "; but the selection is not complete"
@@ -98,7 +98,7 @@ final class Report {
     }
     rows.add(
         new Row(
-            verdict.entrant(),
+            evaluation.candidate(),
             source,
             open == null ? null : open.module,
             state,
@@ -112,22 +112,22 @@ final class Report {
         : outcome == Outcome.EXCLUDED ? State.EXCLUDED : State.STANDBY;
   }
 
-  private static String prioritySource(String framework, Entrant entrant, Parameters parameters) {
-    if (entrant.override().isPresent()) {
-      return parameters.describe(framework + "_" + entrant.name() + "_priority");
+  private static String prioritySource(String framework, Candidate candidate, Parameters parameters) {
+    if (candidate.override().isPresent()) {
+      return parameters.describe(framework + "_" + candidate.name() + "_priority");
     }
-    if (entrant.finding() instanceof Finding.Offer offer && offer.priority().isPresent()) {
+    if (candidate.availability() instanceof Availability.Offer offer && offer.priority().isPresent()) {
       return "its query";
     }
-    return entrant.builtIn() ? "built in" : "service.ranking";
+    return candidate.builtIn() ? "built in" : "service.ranking";
   }
 
   /** Returns the state with the counters as they are now. */
   FrameworkState state() {
     String apiPackage = framework.moduleType().getPackageName();
-    Version api = Needs.exported(FrameworkUtil.getBundle(framework.moduleType()), apiPackage);
+    Version api = Requirements.exported(FrameworkUtil.getBundle(framework.moduleType()), apiPackage);
     String mcaPackage = Framework.class.getPackageName();
-    Version mca = Needs.exported(FrameworkUtil.getBundle(Framework.class), mcaPackage);
+    Version mca = Requirements.exported(FrameworkUtil.getBundle(Framework.class), mcaPackage);
     List<ComponentState> components = new ArrayList<>();
     for (Row row : rows) {
       ComponentBundle source = row.source();
@@ -136,25 +136,25 @@ final class Report {
         continue;
       }
       Bundle bundle = source == null ? base : source.bundle();
-      Entrant entrant = row.entrant();
+      Candidate candidate = row.candidate();
       components.add(
           new ComponentState(
-              entrant.name(),
+              candidate.name(),
               bundle.getBundleId(),
-              Entrant.plain(entrant.version()),
-              Entrant.plain(Needs.builtFor(bundle, apiPackage).orElse(api)),
-              Entrant.plain(Needs.builtFor(bundle, mcaPackage).orElse(mca)),
+              Candidate.plain(candidate.version()),
+              Candidate.plain(Requirements.builtFor(bundle, apiPackage).orElse(api)),
+              Candidate.plain(Requirements.builtFor(bundle, mcaPackage).orElse(mca)),
               row.state(),
-              entrant.priority(),
+              candidate.priority(),
               row.prioritySource(),
               row.reason(),
-              entrant.threadSafe(),
+              candidate.threadSafe(),
               source == null || source.checkpointable(),
               row.module() == null ? Map.of() : row.module().counters()));
     }
     return new FrameworkState(
         framework.info(),
-        Entrant.plain(api),
+        Candidate.plain(api),
         List.copyOf(components),
         framework.details(),
         framework.counters());

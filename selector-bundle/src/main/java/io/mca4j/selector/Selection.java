@@ -2,7 +2,7 @@ package io.mca4j.selector;
 
 import io.mca4j.framework.McaException.Kind;
 import io.mca4j.framework.admin.ParameterState;
-import io.mca4j.selector.choice.Finding.Cause;
+import io.mca4j.selector.choice.Availability.Cause;
 
 import io.mca4j.framework.Framework;
 import io.mca4j.framework.FrameworkInfo;
@@ -11,15 +11,15 @@ import io.mca4j.framework.McaModule;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.framework.Selected;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.bundles.Deadline;
+import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.bundles.Loader;
 import io.mca4j.selector.choice.Decision;
 import io.mca4j.selector.choice.Diagnosis;
-import io.mca4j.selector.choice.Entrant;
-import io.mca4j.selector.choice.Finding;
+import io.mca4j.selector.choice.Candidate;
+import io.mca4j.selector.choice.Availability;
 import io.mca4j.selector.choice.Rules;
-import io.mca4j.selector.choice.Verdict;
-import io.mca4j.selector.choice.Verdict.Outcome;
+import io.mca4j.selector.choice.Evaluation;
+import io.mca4j.selector.choice.Evaluation.Outcome;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -43,10 +43,10 @@ final class Selection<M extends McaModule> {
   private final Host.Context context;
   private final Candidates candidates;
   private final Modules<M> modules;
-  private final Handover<M> handover;
+  private final ServingModules<M> inUse;
   private boolean opened;
   private boolean equipped;
-  private List<Verdict> verdicts = List.of();
+  private List<Evaluation> evaluations = List.of();
   private Set<String> stopped = Set.of();
 
   /** What has been reported already, so that it neither repeats nor fails an unrelated command. */
@@ -55,7 +55,7 @@ final class Selection<M extends McaModule> {
   private Set<String> knownFailures = new HashSet<>();
 
   /** The winners that the framework last refused, and why. They are not offered again unasked. */
-  private @Nullable List<Entrant> refusedWinners;
+  private @Nullable List<Candidate> refusedWinners;
 
   private @Nullable String refusal;
 
@@ -70,7 +70,7 @@ final class Selection<M extends McaModule> {
         new Candidates(
             info.name(), host.store(), fallback(), base.getVersion());
     modules = new Modules<>(framework, info.name(), host, loader);
-    handover = new Handover<>(framework, info.name(), modules, host);
+    inUse = new ServingModules<>(framework, info.name(), modules, host);
   }
 
   FrameworkInfo info() {
@@ -84,13 +84,13 @@ final class Selection<M extends McaModule> {
   @Nullable Selected<M> fallback() { return framework.fallback().orElse(null);
   }
 
-  List<Verdict> verdicts() {
-    return verdicts;
+  List<Evaluation> evaluations() {
+    return evaluations;
   }
 
   /** Returns whether the first selection has been made. */
   boolean isSelected() {
-    return handover.hasServed();
+    return inUse.hasServed();
   }
 
   /** Returns whether it has ever had a module. */
@@ -99,18 +99,18 @@ final class Selection<M extends McaModule> {
   }
 
   boolean isDraining() {
-    return !handover.draining().isEmpty();
+    return !inUse.draining().isEmpty();
   }
 
   boolean isServing(String name) {
-    return handover.serving().stream().anyMatch(each -> each.entrant.name().equals(name));
+    return inUse.serving().stream().anyMatch(each -> each.candidate.name().equals(name));
   }
 
   Optional<String> apiMismatch(Bundle bundle) {
     return modules.apiMismatch(bundle);
   }
 
-  Optional<String> obstacle(String name, List<Verdict> decided) {
+  Optional<String> obstacle(String name, List<Evaluation> decided) {
     return Diagnosis.obstacle(name, decided, stopped);
   }
 
@@ -118,7 +118,7 @@ final class Selection<M extends McaModule> {
   void bundlesChanged(Set<Long> started) {
     refusedWinners = null;
     candidates.forget(
-        entrant -> entrant.isRefused(Cause.UNRESOLVED, Cause.CHANGED) || (entrant.isRefused() && started.contains(entrant.id())));
+        candidate -> candidate.isRefused(Cause.UNRESOLVED, Cause.CHANGED) || (candidate.isRefused() && started.contains(candidate.id())));
 }
 
   /**
@@ -136,14 +136,14 @@ final class Selection<M extends McaModule> {
       }
       case PRIORITY -> retry(undone ? List.of() : List.of(owner));
       case VERBOSITY -> {}
-      case COMPONENT -> candidates.forget(entrant -> entrant.name().equals(owner));
-      case BASE -> candidates.forget(entrant -> !entrant.isRefused(Cause.FAILED)
-              && handover.servingFrom(candidates.source(entrant)) == null);
+      case COMPONENT -> candidates.forget(candidate -> candidate.name().equals(owner));
+      case BASE -> candidates.forget(candidate -> !candidate.isRefused(Cause.FAILED)
+              && inUse.servingFrom(candidates.source(candidate)) == null);
     }
   }
 
   private void retry(List<String> names) {
-    candidates.forget(entrant -> names.contains(entrant.name()) && entrant.isRefused());
+    candidates.forget(candidate -> names.contains(candidate.name()) && candidate.isRefused());
   }
 
   /**
@@ -163,7 +163,7 @@ final class Selection<M extends McaModule> {
     }
     Map<Long, OpenModule<M>> fresh = new LinkedHashMap<>();
     try {
-      handover.retryDrains(pass);
+      inUse.retryDrains(pass);
       Rules rules = rules();
       while (!attempt(pass, rules, fresh)) {
         context.trace(Host.STEPS, "decide again without it");
@@ -186,25 +186,25 @@ final class Selection<M extends McaModule> {
     Pass.Demand demand = pass.demandOn(info.name());
     boolean strict = demand != null || !isSelected();
     if (demand != null) {
-      demand.check(verdicts);
+      demand.check(evaluations);
     }
     checkProblems(rules, strict);
-    List<Entrant> winners = verdicts.stream().filter(Verdict::wins).map(Verdict::entrant).toList();
-    boolean forced = handover.isForced(pass);
+    List<Candidate> winners = evaluations.stream().filter(Evaluation::wins).map(Evaluation::candidate).toList();
+    boolean forced = inUse.isForced(pass);
     if (!strict && !forced && winners.equals(refusedWinners)) {
       return true;
     }
     refusedWinners = null;
     refusal = null;
-    if (!info.swappable() && !handover.serving().isEmpty() && !forced) {
-      if (!winners.stream().map(Entrant::id).toList().equals(handover.serving().stream().map(each -> each.entrant.id()).toList())) {
+    if (!info.swappable() && !inUse.serving().isEmpty() && !forced) {
+      if (!winners.stream().map(Candidate::id).toList().equals(inUse.serving().stream().map(each -> each.candidate.id()).toList())) {
         refuse(winners, new McaException(Kind.UNSUPPORTED, "it cannot be swapped in a running job"), strict);
       }
       return true;
     }
     List<OpenModule<M>> next = new ArrayList<>();
     List<Selected<M>> selected = new ArrayList<>();
-    for (Entrant winner : winners) {
+    for (Candidate winner : winners) {
       OpenModule<M> module = open(winner, fresh, pass);
       if (module == null) {
         return false;
@@ -215,7 +215,7 @@ final class Selection<M extends McaModule> {
     // From here the framework has seen them, so they must be drained rather than just finished.
     fresh.values().removeAll(next);
     try {
-      handover.serve(next, selected, context, pass);
+      inUse.serve(next, selected, context, pass);
       equipped |= !next.isEmpty();
     } catch (McaException e) {
       refuse(winners, e, strict);
@@ -224,35 +224,35 @@ final class Selection<M extends McaModule> {
   }
 
   private void decide(Pass pass, Rules rules) {
-    List<Verdict> before = verdicts;
+    List<Evaluation> before = evaluations;
     boolean asked;
     do {
       asked = false;
-      verdicts = Decision.decide(rules, candidates.entrants());
-      for (Verdict verdict : verdicts) {
-        if (verdict.outcome() == Outcome.ASK) {
+      evaluations = Decision.decide(rules, candidates.all());
+      for (Evaluation evaluation : evaluations) {
+        if (evaluation.outcome() == Outcome.ASK) {
           candidates.record(
-              verdict.entrant(),
-              modules.query(Objects.requireNonNull(candidates.source(verdict.entrant())), pass));
+              evaluation.candidate(),
+              modules.query(Objects.requireNonNull(candidates.source(evaluation.candidate())), pass));
           asked = true;
         }
       }
     } while (asked);
-    if (context.traces(Host.STEPS) && !verdicts.equals(before)) {
-      for (Verdict verdict : verdicts) {
+    if (context.traces(Host.STEPS) && !evaluations.equals(before)) {
+      for (Evaluation evaluation : evaluations) {
         context.warn(
-            (verdict.wins() ? "select " : "pass over ")
-                + verdict.entrant().label()
+            (evaluation.wins() ? "select " : "pass over ")
+                + evaluation.candidate().label()
                 + ", priority "
-                + verdict.entrant().priority()
+                + evaluation.candidate().priority()
                 + ": "
-                + verdict.reason());
+                + evaluation.reason());
       }
     }
   }
 
   private void checkProblems(Rules rules, boolean strict) {
-    Map<String, String> problems = Diagnosis.problems(rules, verdicts, stopped);
+    Map<String, String> problems = Diagnosis.problems(rules, evaluations, stopped);
     for (Map.Entry<String, String> problem : problems.entrySet()) {
       if (!knownProblems.contains(problem.getKey())) {
         String message = host.from(info.name(), problem.getValue());
@@ -266,16 +266,16 @@ final class Selection<M extends McaModule> {
   }
 
   /** Returns a winner's module, or null if it failed to start. */
-  private @Nullable OpenModule<M> open(Entrant winner, Map<Long, OpenModule<M>> fresh, Pass pass) {
+  private @Nullable OpenModule<M> open(Candidate winner, Map<Long, OpenModule<M>> fresh, Pass pass) {
     ComponentBundle source = candidates.source(winner);
-    OpenModule<M> module = fresh.getOrDefault(winner.id(), handover.servingFrom(source));
+    OpenModule<M> module = fresh.getOrDefault(winner.id(), inUse.servingFrom(source));
     if (module != null) {
       return module;
     }
     try {
       module = modules.open(winner, source, pass);
     } catch (McaException e) {
-      Finding.Refusal failure = Modules.refusal(e);
+      Availability.Refusal failure = Modules.refusal(e);
       candidates.record(winner, failure);
       if (pass.demandOn(info.name()) != null) {
         String message = host.from(info.name(), winner.label() + " " + failure.sentence());
@@ -290,8 +290,8 @@ final class Selection<M extends McaModule> {
     return module;
   }
 
-  private void refuse(List<Entrant> winners, McaException cause, boolean strict) { refusedWinners = winners;
-    refusal = Deadline.describe(cause);
+  private void refuse(List<Candidate> winners, McaException cause, boolean strict) { refusedWinners = winners;
+    refusal = TimedCall.describe(cause);
     String message =
         host.from(info.name(), isSelected() ? "the change is refused: " + refusal : refusal);
     if (strict) {
@@ -306,13 +306,13 @@ final class Selection<M extends McaModule> {
   private void reportOddities(Rules rules, Pass pass) {
     Set<String> failures = new LinkedHashSet<>();
     // These two name no rank, so that the launcher shows each once for the job.
-    Diagnosis.idleExclusions(rules, verdicts, stopped).forEach(idle -> failures.add(info.name() + ": " + idle));
-Diagnosis.idlePriorities(rules, verdicts).forEach(idle -> failures.add(info.name() + ": " + idle));
-for (Verdict verdict : verdicts) {
-      Entrant entrant = verdict.entrant();
-      if (verdict.outcome() == Outcome.REFUSED
-          && (entrant.isRefused(Cause.UNFIT, Cause.UNRESOLVED, Cause.FAILED) || (entrant.isRefused(Cause.DECLINED) && entrant.deployed()))) {
-failures.add(host.from(info.name(), entrant.label() + " " + verdict.reason()));
+    Diagnosis.idleExclusions(rules, evaluations, stopped).forEach(idle -> failures.add(info.name() + ": " + idle));
+Diagnosis.idlePriorities(rules, evaluations).forEach(idle -> failures.add(info.name() + ": " + idle));
+for (Evaluation evaluation : evaluations) {
+      Candidate candidate = evaluation.candidate();
+      if (evaluation.outcome() == Outcome.REFUSED
+          && (candidate.isRefused(Cause.UNFIT, Cause.UNRESOLVED, Cause.FAILED) || (candidate.isRefused(Cause.DECLINED) && candidate.deployed()))) {
+failures.add(host.from(info.name(), candidate.label() + " " + evaluation.reason()));
       }
     }
     failures.stream().filter(message -> !knownFailures.contains(message)).forEach(pass.isCommand() ? pass::step : warn);
@@ -321,7 +321,7 @@ knownFailures = failures;
 
   /** Returns the present state, for readers on any thread. */
   Report report() {
-    return new Report(framework, base, verdicts, candidates, handover, refusal, host.store());
+    return new Report(framework, base, evaluations, candidates, inUse, refusal, host.store());
   }
 
   /** Closes the framework, then its modules and components. */
@@ -332,10 +332,10 @@ knownFailures = failures;
         framework.close();
       }
     } catch (RuntimeException | LinkageError e) {
-      context.warn("close failed: " + Deadline.describe(e));
+      context.warn("close failed: " + TimedCall.describe(e));
     }
     context.close();
-    handover.finishAll();
+    inUse.finishAll();
     modules.releaseIdle();
   }
 }

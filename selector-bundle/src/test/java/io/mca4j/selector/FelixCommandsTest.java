@@ -7,7 +7,7 @@ import static io.mca4j.selector.ToyJar.library;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.mca4j.selector.bundles.Catalog;
+import io.mca4j.selector.bundles.BundleIndex;
 import java.io.ByteArrayInputStream;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -166,7 +166,7 @@ class FelixCommandsTest extends ContainerFixture {
             Proxy.newProxyInstance(
                 Bundle.class.getClassLoader(), new Class<?>[] {Bundle.class}, closedTwice);
 
-    assertThat(new Catalog(felix.context()).entry(refreshing).component().name()).isEqualTo("a");
+    assertThat(new BundleIndex(felix.context()).entry(refreshing).component().name()).isEqualTo("a");
   }
 
   @Test

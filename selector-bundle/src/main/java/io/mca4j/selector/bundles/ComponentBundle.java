@@ -1,8 +1,8 @@
 package io.mca4j.selector.bundles;
 
 import io.mca4j.framework.McaException;
-import io.mca4j.selector.choice.Entrant;
-import io.mca4j.selector.choice.Finding;
+import io.mca4j.selector.choice.Candidate;
+import io.mca4j.selector.choice.Availability;
 import java.util.Map;
 import java.util.OptionalInt;
 import org.osgi.framework.Bundle;
@@ -83,7 +83,7 @@ public final class ComponentBundle {
 
   /** Returns the name and version, for a message. */
   public String label() {
-    return name + " " + Entrant.plain(version);
+    return name + " " + Candidate.plain(version);
   }
 
   /** Returns false once the bundle has been updated or uninstalled. */
@@ -101,7 +101,7 @@ public final class ComponentBundle {
   }
 
   /** Returns this component as the decision sees it. */
-  public Entrant entrant(OptionalInt override, Finding finding) {
-    return new Entrant(id(), name, version, deployed, ranking, threadSafe, override, finding);
+  public Candidate candidate(OptionalInt override, Availability availability) {
+    return new Candidate(id(), name, version, deployed, ranking, threadSafe, override, availability);
   }
 }

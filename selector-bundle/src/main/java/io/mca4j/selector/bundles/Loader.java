@@ -1,6 +1,6 @@
 package io.mca4j.selector.bundles;
 
-import io.mca4j.selector.choice.Finding.Cause;
+import io.mca4j.selector.choice.Availability.Cause;
 
 import io.mca4j.framework.McaComponent;
 import io.mca4j.framework.McaException;
@@ -121,7 +121,7 @@ public final class Loader {
     Bundle bundle = source.bundle();
 
     touched.add(bundle);
-    return Deadline.call(
+    return TimedCall.call(
         "its activation",
         limit.get(),
         () -> {
@@ -158,7 +158,7 @@ public final class Loader {
   /** Deactivates a component. Its bundle stays until {@link #unload}. */
   public void release(Lease lease) {
     loaded.remove(lease.source().bundle());
-    Deadline.run("its deactivation", limit.get(), () -> context.ungetService(lease.reference()));
+    TimedCall.run("its deactivation", limit.get(), () -> context.ungetService(lease.reference()));
   }
 
   /** Starts a bundle, or throws {@link McaException} with the cause. */
@@ -166,9 +166,9 @@ public final class Loader {
     run("its bundle's start", bundle, () -> startHere(bundle, options));
   }
 
-  private void run(String what, Bundle bundle, Deadline.Action action) {
+  private void run(String what, Bundle bundle, TimedCall.Action action) {
     busy.add(bundle);
-    Deadline.run(
+    TimedCall.run(
         what,
         limit.get(),
         () -> {
@@ -185,11 +185,11 @@ public final class Loader {
       bundle.start(options);
     } catch (BundleException e) {
       if (bundle.getState() == Bundle.INSTALLED) {
-        throw new Unresolved(Needs.whyUnresolved(wiring, bundle));
+        throw new Unresolved(Requirements.whyUnresolved(wiring, bundle));
       }
       throw new McaException(
           "its bundle's start threw "
-              + Deadline.describe(Objects.requireNonNullElse(e.getCause(), e)),
+              + TimedCall.describe(Objects.requireNonNullElse(e.getCause(), e)),
           e);
     } catch (IllegalStateException e) {
       throw new Unresolved("its bundle was uninstalled meanwhile");
@@ -235,7 +235,7 @@ public final class Loader {
         run("its stop", bundle, () -> stop(bundle, doomed.contains(bundle)));
       } catch (McaException e) {
         stale.removeIf(bundle::equals);
-        warn.accept("Could not unload " + Needs.label(bundle) + ": " + e.getMessage());
+        warn.accept("Could not unload " + Requirements.label(bundle) + ": " + e.getMessage());
       }
       if (!stale.contains(bundle)) {
         unloading.remove(bundle);

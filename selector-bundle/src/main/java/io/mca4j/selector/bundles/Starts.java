@@ -27,7 +27,7 @@ public final class Starts {
 
   /** Takes an event on the thread that caused it, before any listener does. */
   public void onFiring(BundleEvent event) {
-    if (Deadline.isWorker()) {
+    if (TimedCall.isWorker()) {
       return;
     }
     Bundle bundle = event.getBundle();

@@ -1,112 +1,112 @@
 package io.mca4j.selector.choice;
 
 import io.mca4j.framework.Policy;
-import io.mca4j.selector.choice.Verdict.Outcome;
+import io.mca4j.selector.choice.Evaluation.Outcome;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Filters and ranks the entrants of one framework. Their order in the input does not matter. */
+/** Filters and ranks the candidates of one framework. Their order in the input does not matter. */
 public final class Decision {
   private Decision() {}
 
-  /** Returns one verdict for each entrant, best first. */
-  public static List<Verdict> decide(Rules rules, List<Entrant> entrants) {
-    List<Entrant> byVersion = new ArrayList<>(entrants);
+  /** Returns one evaluation for each candidate, best first. */
+  public static List<Evaluation> decide(Rules rules, List<Candidate> candidates) {
+    List<Candidate> byVersion = new ArrayList<>(candidates);
     byVersion.sort(Decision::preferredVersionFirst);
-    List<Verdict> verdicts = new ArrayList<>();
-    Map<String, Entrant> standing = new HashMap<>();
-    List<Entrant> running = new ArrayList<>();
-    for (Entrant entrant : byVersion) {
-      Verdict early = screen(rules, entrant, standing);
+    List<Evaluation> evaluations = new ArrayList<>();
+    Map<String, Candidate> standing = new HashMap<>();
+    List<Candidate> running = new ArrayList<>();
+    for (Candidate candidate : byVersion) {
+      Evaluation early = screen(rules, candidate, standing);
       if (early == null) {
-        running.add(entrant);
+        running.add(candidate);
       } else {
-        verdicts.add(early);
+        evaluations.add(early);
       }
     }
     running.sort(Decision::bestFirst);
     for (int i = 0; i < running.size(); i++) {
-      verdicts.add(place(rules, running, i));
+      evaluations.add(place(rules, running, i));
     }
-    verdicts.sort(
+    evaluations.sort(
         (a, b) ->
             a.outcome() == b.outcome()
-                ? bestFirst(a.entrant(), b.entrant())
+                ? bestFirst(a.candidate(), b.candidate())
                 : a.outcome().compareTo(b.outcome()));
-    return List.copyOf(verdicts);
+    return List.copyOf(evaluations);
   }
 
-  /** Returns the verdict on an entrant that does not get as far as comparing priorities. */
-  private static @Nullable Verdict screen(
-      Rules rules, Entrant entrant, Map<String, Entrant> standing) {
-    if (!rules.admits(entrant.name())) {
-      return new Verdict(entrant, Outcome.EXCLUDED, "is left out by " + rules.list().origin());
+  /** Returns the evaluation of a candidate that does not get as far as comparing priorities. */
+  private static @Nullable Evaluation screen(
+      Rules rules, Candidate candidate, Map<String, Candidate> standing) {
+    if (!rules.admits(candidate.name())) {
+      return new Evaluation(candidate, Outcome.EXCLUDED, "is left out by " + rules.list().origin());
     }
-    if (rules.threadMultiple() && !entrant.threadSafe()) {
-      return new Verdict(
-          entrant, Outcome.EXCLUDED, "is not thread-safe, and mca_thread_multiple is true");
+    if (rules.threadMultiple() && !candidate.threadSafe()) {
+      return new Evaluation(
+          candidate, Outcome.EXCLUDED, "is not thread-safe, and mca_thread_multiple is true");
     }
-    if (entrant.finding() instanceof Finding.Refusal refusal) {
-      return new Verdict(entrant, Outcome.REFUSED, refusal.sentence());
+    if (candidate.availability() instanceof Availability.Refusal refusal) {
+      return new Evaluation(candidate, Outcome.REFUSED, refusal.sentence());
     }
-    Entrant preferred = standing.putIfAbsent(entrant.name(), entrant);
+    Candidate preferred = standing.putIfAbsent(candidate.name(), candidate);
     if (preferred != null) {
       String why = preferred.deployed() ? "was deployed last" : "is the highest version";
-      return new Verdict(
-          entrant,
+      return new Evaluation(
+          candidate,
           Outcome.SUPERSEDED,
           preferred.label() + " (bundle " + preferred.id() + ") " + why);
     }
-    if (entrant.finding() instanceof Finding.Unasked) {
-      return new Verdict(entrant, Outcome.ASK, "has not been queried");
+    if (candidate.availability() instanceof Availability.Unasked) {
+      return new Evaluation(candidate, Outcome.ASK, "has not been queried");
     }
-    if (entrant.priority() < 0 && !rules.included().contains(entrant.name())) {
-      return new Verdict(
-          entrant,
+    if (candidate.priority() < 0 && !rules.included().contains(candidate.name())) {
+      return new Evaluation(
+          candidate,
           Outcome.LOSES,
           "is opt-in (negative priority): it runs with "
               + rules.framework()
               + "="
-              + entrant.name());
+              + candidate.name());
     }
     return null;
   }
 
-  private static Verdict place(Rules rules, List<Entrant> running, int place) {
-    Entrant entrant = running.get(place);
+  private static Evaluation place(Rules rules, List<Candidate> running, int place) {
+    Candidate candidate = running.get(place);
     if (place == 0) {
       if (running.size() == 1) {
-        return new Verdict(entrant, Outcome.WINS, "the only candidate in the running");
+        return new Evaluation(candidate, Outcome.WINS, "the only candidate in the running");
       }
-      Entrant next = running.get(1);
-      return new Verdict(
-          entrant,
+      Candidate next = running.get(1);
+      return new Evaluation(
+          candidate,
           Outcome.WINS,
-          next.priority() == entrant.priority()
+          next.priority() == candidate.priority()
               ? "ties with " + next.name() + "; " + tieRule(next)
               : "the highest priority");
     }
     boolean many = rules.policy() == Policy.MANY;
-    Entrant ahead = running.get(many ? place - 1 : 0);
+    Candidate ahead = running.get(many ? place - 1 : 0);
     String why =
-        ahead.priority() == entrant.priority()
-            ? ahead.name() + ", with which it ties; " + tieRule(entrant)
+        ahead.priority() == candidate.priority()
+            ? ahead.name() + ", with which it ties; " + tieRule(candidate)
             : ahead.name() + ", whose priority is " + ahead.priority();
     return many
-        ? new Verdict(entrant, Outcome.WINS, "serves after " + why)
-        : new Verdict(entrant, Outcome.LOSES, "lost to " + why);
+        ? new Evaluation(candidate, Outcome.WINS, "serves after " + why)
+        : new Evaluation(candidate, Outcome.LOSES, "lost to " + why);
   }
 
-  private static String tieRule(Entrant loser) {
+  private static String tieRule(Candidate loser) {
     return loser.builtIn()
         ? "a built-in fallback loses ties"
         : "on a tie the later name in alphabetical order wins";
   }
 
-  private static int bestFirst(Entrant a, Entrant b) {
+  private static int bestFirst(Candidate a, Candidate b) {
     if (a.priority() != b.priority()) {
       return Integer.compare(b.priority(), a.priority());
     }
@@ -117,7 +117,7 @@ public final class Decision {
   }
 
   /** Orders versions of a name: the last deployed, then the highest. */
-  public static int preferredVersionFirst(Entrant a, Entrant b) {
+  public static int preferredVersionFirst(Candidate a, Candidate b) {
     if (a.builtIn() != b.builtIn()) {
       return a.builtIn() ? 1 : -1;
     }

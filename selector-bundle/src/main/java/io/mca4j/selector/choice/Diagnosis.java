@@ -1,7 +1,7 @@
 package io.mca4j.selector.choice;
 
 import io.mca4j.framework.Policy;
-import io.mca4j.selector.choice.Verdict.Outcome;
+import io.mca4j.selector.choice.Evaluation.Outcome;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,17 +21,17 @@ public final class Diagnosis {
    * @param stopped the names of components that are installed, but are not candidates
    */
   public static Map<String, String> problems(
-      Rules rules, List<Verdict> verdicts, Set<String> stopped) {
+      Rules rules, List<Evaluation> evaluations, Set<String> stopped) {
     Map<String, String> problems = new LinkedHashMap<>();
-    for (Verdict verdict : verdicts) {
-      if (verdict.outcome() == Outcome.REFUSED
-          && verdict.entrant().finding() instanceof Finding.Refusal refusal
-          && refusal.cause() == Finding.Cause.BAD_PARAMETER) {
-        problems.put(verdict.entrant().label(), refusal.reason());
+    for (Evaluation evaluation : evaluations) {
+      if (evaluation.outcome() == Outcome.REFUSED
+          && evaluation.candidate().availability() instanceof Availability.Refusal refusal
+          && refusal.cause() == Availability.Cause.BAD_PARAMETER) {
+        problems.put(evaluation.candidate().label(), refusal.reason());
       }
     }
     for (String name : rules.included()) {
-      Optional<String> obstacle = obstacle(name, verdicts, stopped);
+      Optional<String> obstacle = obstacle(name, evaluations, stopped);
       if (obstacle.isPresent()) {
         problems.put(name, rules.list().origin() + " asks for " + name + ", but " + obstacle.get());
       }
@@ -43,15 +43,15 @@ public final class Diagnosis {
    * Returns a warning for each component that would serve at the priority that the user gave it,
    * but declines or is not thread-safe. Failures are reported whatever the priority.
    */
-  public static List<String> idlePriorities(Rules rules, List<Verdict> verdicts) {
+  public static List<String> idlePriorities(Rules rules, List<Evaluation> evaluations) {
     List<String> warnings = new ArrayList<>();
-    for (Verdict verdict : verdicts) {
-      Entrant entrant = verdict.entrant();
+    for (Evaluation evaluation : evaluations) {
+      Candidate candidate = evaluation.candidate();
       boolean routine =
-          verdict.outcome() == Outcome.EXCLUDED
-              || (entrant.isRefused(Finding.Cause.DECLINED) && !entrant.deployed());
+          evaluation.outcome() == Outcome.EXCLUDED
+              || (candidate.isRefused(Availability.Cause.DECLINED) && !candidate.deployed());
 if (routine) {
-        unmetPriority(rules, entrant, verdicts).ifPresent(warnings::add);
+        unmetPriority(rules, candidate, evaluations).ifPresent(warnings::add);
       }
     }
     return warnings;
@@ -59,31 +59,31 @@ if (routine) {
 
   /** Returns why a component cannot run, if its priority parameter would have made it serve. */
   private static Optional<String> unmetPriority(
-      Rules rules, Entrant entrant, List<Verdict> verdicts) {
-    String name = entrant.name();
-    if (entrant.override().orElse(-1) < 0
+      Rules rules, Candidate candidate, List<Evaluation> evaluations) {
+    String name = candidate.name();
+    if (candidate.override().orElse(-1) < 0
         || !rules.admits(name)
         || rules.included().contains(name)) {
       return Optional.empty();
     }
-    for (Verdict other : verdicts) {
+    for (Evaluation other : evaluations) {
       if (rules.policy() == Policy.ONE
           && other.wins()
-          && other.entrant().priority() > entrant.priority()) {
+          && other.candidate().priority() > candidate.priority()) {
         return Optional.empty();
       }
     }
-    String setting = rules.framework() + "_" + name + "_priority=" + entrant.priority();
-    return obstacle(name, verdicts, Set.of())
+    String setting = rules.framework() + "_" + name + "_priority=" + candidate.priority();
+    return obstacle(name, evaluations, Set.of())
         .map(cause -> "running without " + name + " in spite of " + setting + ": " + cause);
   }
 
   /** Returns a warning for each excluded name that is no component's, and so probably mistyped. */
   public static List<String> idleExclusions(
-      Rules rules, List<Verdict> verdicts, Set<String> stopped) {
+      Rules rules, List<Evaluation> evaluations, Set<String> stopped) {
     Set<String> installed = new TreeSet<>(stopped);
-    for (Verdict verdict : verdicts) {
-      installed.add(verdict.entrant().name());
+    for (Evaluation evaluation : evaluations) {
+      installed.add(evaluation.candidate().name());
     }
     List<String> warnings = new ArrayList<>();
     for (String name : rules.list().names()) {
@@ -102,25 +102,25 @@ if (routine) {
 
   /** Returns why no version of {@code name} can run, with the other choices; empty if one can. */
   public static Optional<String> obstacle(
-      String name, List<Verdict> verdicts, Set<String> stopped) {
+      String name, List<Evaluation> evaluations, Set<String> stopped) {
     String cause =
         stopped.contains(name) ? "its bundle is stopped" : "no component of that name is installed";
     boolean seen = false;
     Set<String> choices = new TreeSet<>();
-    for (Verdict verdict : verdicts) {
-      Entrant entrant = verdict.entrant();
-      if (!entrant.name().equals(name)) {
-        if (!entrant.isRefused()) {
-          choices.add(entrant.name());
+    for (Evaluation evaluation : evaluations) {
+      Candidate candidate = evaluation.candidate();
+      if (!candidate.name().equals(name)) {
+        if (!candidate.isRefused()) {
+          choices.add(candidate.name());
         }
-      } else if (verdict.outcome() != Outcome.REFUSED && verdict.outcome() != Outcome.EXCLUDED) {
+      } else if (evaluation.outcome() != Outcome.REFUSED && evaluation.outcome() != Outcome.EXCLUDED) {
         return Optional.empty();
       } else if (!seen) {
         seen = true;
         cause =
-            entrant.label()
+            candidate.label()
                 + " "
-                + verdict.reason();
+                + evaluation.reason();
       }
     }
     return Optional.of(

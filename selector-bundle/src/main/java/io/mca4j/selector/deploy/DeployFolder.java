@@ -1,7 +1,7 @@
 package io.mca4j.selector.deploy;
 
 import io.mca4j.framework.McaException;
-import io.mca4j.selector.bundles.Catalog;
+import io.mca4j.selector.bundles.BundleIndex;
 import io.mca4j.selector.bundles.Loader;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -32,16 +32,16 @@ public final class DeployFolder {
 
   private final Path folder;
   private final Deployments deployments;
-  private final Catalog catalog;
+  private final BundleIndex index;
   private final Loader loader;
   private final Map<String, Stamp> handled = new HashMap<>();
   private @Nullable Map<String, Stamp> previous;
   private boolean unreadable;
 
-  public DeployFolder(Path folder, Deployments deployments, Catalog catalog, Loader loader) {
+  public DeployFolder(Path folder, Deployments deployments, BundleIndex index, Loader loader) {
     this.folder = folder;
     this.deployments = deployments;
-    this.catalog = catalog;
+    this.index = index;
     this.loader = loader;
   }
 
@@ -94,7 +94,7 @@ public final class DeployFolder {
       }
     } catch (McaException e) {
       // A component is a candidate all the same, and the selection says what is wrong with it.
-      if (catalog.entry(bundle).component() == null) {
+      if (index.entry(bundle).component() == null) {
         warn.accept("Cannot start " + jar + ": " + e.getMessage() + ".");
       }
     }

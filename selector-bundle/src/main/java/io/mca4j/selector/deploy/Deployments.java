@@ -1,9 +1,9 @@
 package io.mca4j.selector.deploy;
 
 import io.mca4j.framework.McaException;
-import io.mca4j.selector.bundles.Catalog;
-import io.mca4j.selector.bundles.Deadline;
-import io.mca4j.selector.bundles.Needs;
+import io.mca4j.selector.bundles.BundleIndex;
+import io.mca4j.selector.bundles.TimedCall;
+import io.mca4j.selector.bundles.Requirements;
 import io.mca4j.selector.bundles.Origin;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,14 +28,14 @@ import org.osgi.framework.wiring.BundleRevision;
 /** Installs jars, and knows which deployed bundles are no longer wanted. Threads: one at a time. */
 public final class Deployments {
   private final BundleContext context;
-  private final Catalog catalog;
+  private final BundleIndex index;
   private final Predicate<Bundle> isBase;
   private final Set<Bundle> withdrawn = new HashSet<>();
 
   /** {@code isBase} tells whether a bundle provides a framework. */
-  public Deployments(BundleContext context, Catalog catalog, Predicate<Bundle> isBase) {
+  public Deployments(BundleContext context, BundleIndex index, Predicate<Bundle> isBase) {
     this.context = context;
-    this.catalog = catalog;
+    this.index = index;
     this.isBase = isBase;
   }
 
@@ -64,7 +64,7 @@ public final class Deployments {
                     new Origin(fromFolder, content + unique, fileName).location(), in)));
       }
     } catch (IOException | BundleException e) {
-      throw new McaException("it cannot be installed: " + Deadline.describe(e), e);
+      throw new McaException("it cannot be installed: " + TimedCall.describe(e), e);
     }
   }
 
@@ -76,7 +76,7 @@ public final class Deployments {
     String name = staged.symbolicName();
     Version version = staged.version();
     boolean taken = false;
-    for (Catalog.Entry entry : catalog.scan()) {
+    for (BundleIndex.Entry entry : index.scan()) {
       Bundle other = entry.bundle();
       if (name.equals(other.getSymbolicName())) {
         if (isBase.test(other)
@@ -84,7 +84,7 @@ public final class Deployments {
                 && entry.defect() == null
                 && Origin.of(other).isEmpty())) {
           throw new McaException(
-              Needs.label(other)
+              Requirements.label(other)
                   + " is installed, and is not a component. Only components can be replaced in a"
                   + " running job");
         }
@@ -99,7 +99,7 @@ public final class Deployments {
   }
 
   private Bundle checked(Bundle bundle) throws BundleException {
-    String defect = catalog.entry(bundle).defect();
+    String defect = index.entry(bundle).defect();
     if (defect != null) {
       bundle.uninstall();
       throw new McaException(defect);
@@ -143,7 +143,7 @@ public final class Deployments {
     List<Bundle> unwanted = new ArrayList<>(withdrawn);
     for (List<Bundle> versions : fromFolder().values()) {
       Bundle newest = versions.getLast();
-      if (catalog.entry(newest).component() != null || newest.getState() != Bundle.INSTALLED) {
+      if (index.entry(newest).component() != null || newest.getState() != Bundle.INSTALLED) {
         unwanted.addAll(versions.subList(0, versions.size() - 1));
       }
     }
@@ -152,7 +152,7 @@ public final class Deployments {
       Optional<Origin> origin = Origin.of(bundle);
       if (origin.isPresent()
           && !origin.get().folder()
-          && catalog.entry(bundle).component() != null
+          && index.entry(bundle).component() != null
           && newer.merge(bundle.getSymbolicName(), 1, Integer::sum) > 2) {
         unwanted.add(bundle);
       }

@@ -107,7 +107,7 @@ record Declaration(
   }
 
   private Object typed(String raw, Consumer<String> doubts) throws BadValue {
-    String text = Words.strip(raw);
+    String text = UserText.strip(raw);
     return switch (type) {
       case INT -> Integer.valueOf(Quantities.integer(text, doubts));
       case SIZE -> Long.valueOf(Quantities.size(text, doubts));

@@ -20,7 +20,7 @@ final class FileParser {
   private final String text;
   private final Source source;
   private final String file;
-  private final List<Entry> entries = new ArrayList<>();
+  private final List<RawSetting> entries = new ArrayList<>();
   private final Map<String, String> exports = new LinkedHashMap<>();
   private int at;
   private int line = 1;
@@ -74,7 +74,7 @@ final class FileParser {
     // After the equals sign, "#fff" with no blank before it and "//host/share" are values.
     boolean literal =
         (at == start && next() == '#')
-            || (text.startsWith("//", at) && !Words.isBlank(text.charAt(at + 2)));
+            || (text.startsWith("//", at) && !UserText.isBlank(text.charAt(at + 2)));
     if (!literal && atLineEnd()) {
       return "";
     }
@@ -93,8 +93,8 @@ final class FileParser {
     int start = at;
     do {
       at++;
-    } while (next() != '\n' && !(Words.isBlank(text.charAt(at - 1)) && atComment()));
-    return checked(Words.strip(text.substring(start, at)));
+    } while (next() != '\n' && !(UserText.isBlank(text.charAt(at - 1)) && atComment()));
+    return checked(UserText.strip(text.substring(start, at)));
   }
 
   private void option() {
@@ -106,9 +106,9 @@ final class FileParser {
           String key = argument("--mca needs a key and a value.");
           if (!isName(key)) {
             throw error(
-                "'" + Words.shown(key) + "' is not a parameter name. Write --mca KEY VALUE.");
+                "'" + UserText.shown(key) + "' is not a parameter name. Write --mca KEY VALUE.");
           }
-          String missing = "--mca " + Words.shown(key) + " needs a value.";
+          String missing = "--mca " + UserText.shown(key) + " needs a value.";
           if (atLineEnd() || atOption()) {
             throw error(missing);
           }
@@ -132,7 +132,7 @@ final class FileParser {
     if (equals < 0 || !isName(pair.substring(0, equals))) {
       throw error(
           "-x needs NAME=VALUE, not '"
-              + Words.shown(pair)
+              + UserText.shown(pair)
               + "'. Ranks inherit the launcher's variables without it.");
     }
     String name = pair.substring(0, equals);
@@ -146,7 +146,7 @@ final class FileParser {
 
   private boolean atOption() {
     for (String option : List.of("-mca", "--mca", "-x")) {
-      if (text.startsWith(option, at) && Words.isBlank(text.charAt(at + option.length()))) {
+      if (text.startsWith(option, at) && UserText.isBlank(text.charAt(at + option.length()))) {
         return true;
       }
     }
@@ -164,10 +164,10 @@ final class FileParser {
   private String word() {
     int start = at;
     int quoteAt = start;
-    while (!Words.isBlank(next())) {
+    while (!UserText.isBlank(next())) {
       if (at == quoteAt && atQuote()) {
         String word = text.substring(start, at) + quoted();
-        if (!Words.isBlank(next())) {
+        if (!UserText.isBlank(next())) {
           throw error(
               "'"
                   + restOfLine(at)
@@ -204,18 +204,18 @@ final class FileParser {
 
   private String checked(String value) {
     if (value.indexOf('\uFFFD') >= 0) {
-      throw error("'" + Words.shown(value) + "' is not UTF-8 text. Save the file as UTF-8.");
+      throw error("'" + UserText.shown(value) + "' is not UTF-8 text. Save the file as UTF-8.");
     }
     return value;
   }
 
   private void add(String key, String value, int keyLine) {
     if (!key.equals(FORMAT_KEY)) {
-      entries.add(new Entry(key, value, source, file, keyLine));
+      entries.add(new RawSetting(key, value, source, file, keyLine));
     } else if (!value.equals(FORMAT)) {
       throw error(
           "the file is in format '"
-              + Words.shown(value)
+              + UserText.shown(value)
               + "', but this mca4j reads format "
               + FORMAT
               + ".");
@@ -244,7 +244,7 @@ final class FileParser {
   }
 
   private void skipBlanks() {
-    while (next() != '\n' && Words.isBlank(next())) {
+    while (next() != '\n' && UserText.isBlank(next())) {
       at++;
     }
   }
@@ -280,7 +280,7 @@ final class FileParser {
   }
 
   private String restOfLine(int start) {
-    return Words.shown(Words.strip(text.substring(start, text.indexOf('\n', start))));
+    return UserText.shown(UserText.strip(text.substring(start, text.indexOf('\n', start))));
   }
 
   private ParameterException error(String problem) {

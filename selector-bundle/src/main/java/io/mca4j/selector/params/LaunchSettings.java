@@ -14,12 +14,12 @@ public final class LaunchSettings {
 
   private LaunchSettings(Snapshot snapshot) {
     this.snapshot = snapshot;
-    var catalog = new Catalog(List.of(), snapshot.defaultSessionDir());
+    var table = new ParameterTable(List.of(), snapshot.defaultSessionDir());
     this.jobWide =
         new Resolution(
-            catalog,
+            table,
             snapshot.entries().stream()
-                .filter(entry -> catalog.find(entry.key()) != null)
+                .filter(entry -> table.find(entry.key()) != null)
                 .toList());
   }
 
@@ -35,9 +35,9 @@ public final class LaunchSettings {
       List<Path> tunes,
       Map<String, String> environment,
       Path home) {
-    var given = new ArrayList<Entry>();
+    var given = new ArrayList<RawSetting>();
     for (Map.Entry<String, String> flag : flags) {
-      given.add(new Entry(flag.getKey(), flag.getValue(), Source.FLAG));
+      given.add(new RawSetting(flag.getKey(), flag.getValue(), Source.FLAG));
     }
     var settings = new LaunchSettings(Snapshot.read(given, tunes, environment, home));
     List<String> errors = settings.jobWide.errors();
@@ -49,23 +49,23 @@ public final class LaunchSettings {
 
   /** Returns the strongest setting of a key as it was written, or empty if nothing sets it. */
   public Optional<String> text(String key) {
-    return snapshot.strongest(key).map(Entry::value);
+    return snapshot.strongest(key).map(RawSetting::value);
   }
 
   /** Returns the keys that the command line sets. */
   public List<String> givenKeys() {
     return snapshot.entries().stream()
         .filter(entry -> entry.source() == Source.FLAG)
-        .map(Entry::key)
+        .map(RawSetting::key)
         .toList();
   }
 
   /** Returns the absolute folder that holds running jobs. It may not exist yet. */
   public Path sessionRoot() {
-    String folder = jobWide.current(Catalog.SESSION_DIR).text();
+    String folder = jobWide.current(ParameterTable.SESSION_DIR).text();
     if (folder.startsWith("~")) {
       throw new ParameterException(
-          jobWide.current(Catalog.SESSION_DIR).entry().describe()
+          jobWide.current(ParameterTable.SESSION_DIR).entry().describe()
               + " starts with ~, which only a shell expands. Write the whole path.");
     }
     return Snapshot.path(folder.isEmpty() ? snapshot.defaultSessionDir() : folder);
@@ -73,12 +73,12 @@ public final class LaunchSettings {
 
   /** Returns how often each rank may be restarted. */
   public int maxRestarts() {
-    return (Integer) jobWide.current(Catalog.MAX_RESTARTS).value();
+    return (Integer) jobWide.current(ParameterTable.MAX_RESTARTS).value();
   }
 
   /** Returns the job's label, which may be empty. */
   public String jobLabel() {
-    return jobWide.current(Catalog.JOB_LABEL).text();
+    return jobWide.current(ParameterTable.JOB_LABEL).text();
   }
 
   /** Returns the variables that {@code -x} lines add to each rank's environment. */

@@ -18,7 +18,7 @@ import java.util.Optional;
  * @param entries its settings, in the order written
  * @param exports its {@code -x} variables
  */
-record ParameterFile(List<Entry> entries, Map<String, String> exports) {
+record ParameterFile(List<RawSetting> entries, Map<String, String> exports) {
   static final int MAX_BYTES = 1 << 20;
 
   /** Reads a file, which may be a pipe. Returns empty if it does not exist. */

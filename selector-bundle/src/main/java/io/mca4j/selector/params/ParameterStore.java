@@ -53,7 +53,7 @@ public final class ParameterStore implements Parameters {
     this.live = liveFile == null ? Map.of() : liveFile.load();
     this.resolution =
         resolve(
-            new Catalog(List.of(), snapshot.defaultSessionDir()), snapshot, live, configuration);
+            new ParameterTable(List.of(), snapshot.defaultSessionDir()), snapshot, live, configuration);
   }
 
   /**
@@ -64,13 +64,13 @@ public final class ParameterStore implements Parameters {
    */
   public void declare(List<Declarations> all) {
     resolution =
-        resolve(new Catalog(all, snapshot.defaultSessionDir()), snapshot, live, configuration);
+        resolve(new ParameterTable(all, snapshot.defaultSessionDir()), snapshot, live, configuration);
     if (unreadable != null) {
       throw new ParameterException(unreadable);
     }
     refuse(resolution.errors());
     // Uninstalling a component makes its settings unknown, which must not fail a running job.
-    if (!started && bool(Catalog.STRICT)) {
+    if (!started && bool(ParameterTable.STRICT)) {
       refuseUnknown(resolution.unknownKeys());
     }
   }
@@ -78,7 +78,7 @@ public final class ParameterStore implements Parameters {
   /** Returns a framework's selection list, from whichever spelling set it. */
   public SelectionList selection(String framework) {
     Resolution now = resolution;
-    if (now.catalog().find(framework) == null) {
+    if (now.table().find(framework) == null) {
       return new SelectionList(true, List.of(), framework + "= (the default)");
     }
     Reading reading = now.current(framework);
@@ -93,7 +93,7 @@ public final class ParameterStore implements Parameters {
   public OptionalInt priority(String framework, String component) {
     Resolution now = resolution;
     String key = framework + "_" + component + "_priority";
-    if (now.catalog().find(key) == null || now.current(key).isDefault()) {
+    if (now.table().find(key) == null || now.current(key).isDefault()) {
       return OptionalInt.empty();
     }
     return OptionalInt.of((Integer) now.current(key).value());
@@ -106,13 +106,13 @@ public final class ParameterStore implements Parameters {
    * @throws ParameterException if the value is invalid or the key cannot change now
    */
   public Runnable setLive(String key, String value) {
-    Catalog catalog = resolution.catalog();
-    Declaration declaration = catalog.find(key);
+    ParameterTable table = resolution.table();
+    Declaration declaration = table.find(key);
     if (declaration == null) {
       throw new ParameterException(
-          Words.shown(key)
+          UserText.shown(key)
               + " is not a parameter of any installed bundle. The nearest name is "
-              + catalog.nearest(key)
+              + table.nearest(key)
               + ".");
     }
     String text;
@@ -120,12 +120,12 @@ public final class ParameterStore implements Parameters {
       text = Values.canonical(declaration.read(value, _ -> {}));
     } catch (BadValue e) {
       throw new ParameterException(
-          new Entry(key, value, Source.LIVE).describe() + " " + e.problem());
+          new RawSetting(key, value, Source.LIVE).describe() + " " + e.problem());
     }
     // The latest live list replaces the one before it, whichever spelling either used.
     boolean older = declaration.role() == Role.INCLUDE || declaration.role() == Role.EXCLUDE;
     String target = older ? declaration.owner().framework() : declaration.key();
-    Entry inForce = resolution.current(target).entry();
+    RawSetting inForce = resolution.current(target).entry();
     if (inForce.source() == Source.OVERRIDE_FILE) {
       throw new ParameterException(
           key + " cannot change, because the administrator fixed " + inForce.describe() + ".");
@@ -145,7 +145,7 @@ public final class ParameterStore implements Parameters {
 
   /** Returns what a declared parameter is to the selector. */
   public Role role(String key) {
-    return Objects.requireNonNull(resolution.catalog().find(key)).role();
+    return Objects.requireNonNull(resolution.table().find(key)).role();
   }
 
   /** Says that the job has started: from now on only live parameters may change. */
@@ -210,13 +210,13 @@ public final class ParameterStore implements Parameters {
 
   private Runnable change(Map<String, String> nextLive, Map<String, String> nextConfiguration) {
     Resolution before = resolution;
-    Resolution after = resolve(before.catalog(), snapshot, nextLive, nextConfiguration);
+    Resolution after = resolve(before.table(), snapshot, nextLive, nextConfiguration);
     refuse(added(before.errors(), after.errors()));
     if (started) {
-      if (bool(Catalog.STRICT)) {
+      if (bool(ParameterTable.STRICT)) {
         refuseUnknown(added(before.unknownKeys(), after.unknownKeys()));
       }
-      for (Declaration declaration : before.catalog().all()) {
+      for (Declaration declaration : before.table().all()) {
         String key = declaration.key();
         if (!declaration.live()
             && !before.current(key).value().equals(after.current(key).value())) {
@@ -236,7 +236,7 @@ public final class ParameterStore implements Parameters {
     }
     live = nextLive;
     configuration = nextConfiguration;
-    resolution = resolve(resolution.catalog(), snapshot, live, configuration);
+    resolution = resolve(resolution.table(), snapshot, live, configuration);
   }
 
   private String notLive(String key) {
@@ -249,15 +249,15 @@ public final class ParameterStore implements Parameters {
   }
 
   private static Resolution resolve(
-      Catalog catalog,
+      ParameterTable table,
       Snapshot snapshot,
       Map<String, String> live,
       Map<String, String> configuration) {
     var entries = new ArrayList<>(snapshot.entries());
-    live.forEach((key, value) -> entries.add(new Entry(key, value, Source.LIVE)));
-    configuration.forEach((key, value) -> entries.add(new Entry(key, value, Source.CONFIGURATION)));
-    entries.sort(Comparator.comparing(Entry::source));
-    return new Resolution(catalog, entries);
+    live.forEach((key, value) -> entries.add(new RawSetting(key, value, Source.LIVE)));
+    configuration.forEach((key, value) -> entries.add(new RawSetting(key, value, Source.CONFIGURATION)));
+    entries.sort(Comparator.comparing(RawSetting::source));
+    return new Resolution(table, entries);
   }
 
   private static List<String> added(List<String> before, List<String> after) {
@@ -267,7 +267,7 @@ public final class ParameterStore implements Parameters {
   private void refuseUnknown(List<String> unknown) {
     if (!unknown.isEmpty()) {
       throw new ParameterException(
-          String.join("\n", unknown) + " That is an error under " + describe(Catalog.STRICT) + ".");
+          String.join("\n", unknown) + " That is an error under " + describe(ParameterTable.STRICT) + ".");
     }
   }
 

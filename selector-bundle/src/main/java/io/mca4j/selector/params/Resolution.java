@@ -22,7 +22,7 @@ final class Resolution {
    *
    * @param value typed as {@link Declaration#read} returns it
    */
-  record Reading(Entry entry, Object value) {
+  record Reading(RawSetting entry, Object value) {
     String text() {
       return Values.canonical(value);
     }
@@ -32,37 +32,37 @@ final class Resolution {
     }
   }
 
-  private final Catalog catalog;
+  private final ParameterTable table;
 
   /** Strongest first, and ending with the default. */
   private final Map<String, List<Reading>> readings = new HashMap<>();
 
-  private final Map<String, Entry> unknown = new LinkedHashMap<>();
+  private final Map<String, RawSetting> unknown = new LinkedHashMap<>();
   private final Set<String> errors = new LinkedHashSet<>();
   private final Set<String> warnings = new LinkedHashSet<>();
 
   /** Resolves entries that are sorted strongest first. */
-  Resolution(Catalog catalog, List<Entry> entries) {
-    this.catalog = catalog;
-    for (Entry entry : entries) {
-      Declaration declaration = catalog.find(entry.key());
+  Resolution(ParameterTable table, List<RawSetting> entries) {
+    this.table = table;
+    for (RawSetting entry : entries) {
+      Declaration declaration = table.find(entry.key());
       if (declaration == null) {
         addUnknown(entry);
       } else {
         add(declaration, entry);
       }
     }
-    for (Declaration declaration : catalog.all()) {
+    for (Declaration declaration : table.all()) {
       if (declaration.role() == Role.SELECTION) {
         checkSpellings(declaration.key());
       }
     }
-    for (Declaration declaration : catalog.all()) {
+    for (Declaration declaration : table.all()) {
       try {
         readingsOf(declaration.key())
             .add(
                 new Reading(
-                    new Entry(declaration.key(), declaration.byDefault(), Source.DEFAULT),
+                    new RawSetting(declaration.key(), declaration.byDefault(), Source.DEFAULT),
                     declaration.read(declaration.byDefault(), _ -> {})));
       } catch (BadValue e) {
         throw new IllegalStateException(
@@ -71,12 +71,12 @@ final class Resolution {
     }
   }
 
-  Catalog catalog() {
-    return catalog;
+  ParameterTable table() {
+    return table;
   }
 
   Reading current(String key) {
-    Declaration declaration = catalog.find(key);
+    Declaration declaration = table.find(key);
     if (declaration == null) {
       throw new IllegalArgumentException("No bundle declares the parameter " + key);
     }
@@ -88,7 +88,7 @@ final class Resolution {
   }
 
   List<String> warnings() {
-    var all = new ArrayList<>(catalog.warnings());
+    var all = new ArrayList<>(table.warnings());
     all.addAll(capped(List.copyOf(warnings), Function.identity()));
     all.addAll(unknownKeys());
     return all;
@@ -100,13 +100,13 @@ final class Resolution {
         entry ->
             entry.describe()
                 + " is not a parameter of any installed bundle. The nearest name is "
-                + catalog.nearest(entry.key())
+                + table.nearest(entry.key())
                 + ".");
   }
 
   List<ParameterState> states() {
     var states = new ArrayList<ParameterState>();
-    for (Declaration declaration : catalog.all()) {
+    for (Declaration declaration : table.all()) {
       List<Setting> settings =
           readingsOf(declaration.key()).stream()
               .map(reading -> new Setting(reading.text(), reading.entry().label()))
@@ -127,7 +127,7 @@ final class Resolution {
     return states;
   }
 
-  private void add(Declaration declaration, Entry entry) {
+  private void add(Declaration declaration, RawSetting entry) {
     if (!entry.key().equals(declaration.key())) {
       warnings.add(entry.describe() + " uses a deprecated name. Write " + declaration.key() + ".");
     }
@@ -165,7 +165,7 @@ final class Resolution {
 
   private void add(String key, Reading reading) {
     List<Reading> stronger = readingsOf(key);
-    Entry entry = reading.entry();
+    RawSetting entry = reading.entry();
     if (!stronger.isEmpty()) {
       Reading previous = stronger.getLast();
       Reading winner = stronger.getFirst();
@@ -185,7 +185,7 @@ final class Resolution {
     stronger.add(reading);
   }
 
-  private void repeated(Entry stronger, Entry weaker) {
+  private void repeated(RawSetting stronger, RawSetting weaker) {
     if (stronger.file().isEmpty()) {
       errors.add(
           stronger.describe()
@@ -196,17 +196,17 @@ final class Resolution {
       warnings.add(
           weaker.describe()
               + " is replaced by "
-              + Words.shown(stronger.key())
+              + UserText.shown(stronger.key())
               + "="
-              + Words.shown(stronger.value())
+              + UserText.shown(stronger.value())
               + " on line "
               + stronger.line()
               + ".");
     }
   }
 
-  private void addUnknown(Entry entry) {
-    Entry stronger = unknown.putIfAbsent(entry.key(), entry);
+  private void addUnknown(RawSetting entry) {
+    RawSetting stronger = unknown.putIfAbsent(entry.key(), entry);
     if (stronger != null
         && entry.source() == Source.FLAG
         && stronger.sameLayer(entry)
@@ -222,8 +222,8 @@ final class Resolution {
         && !include.getFirst().text().isEmpty()
         && !exclude.isEmpty()
         && !exclude.getFirst().text().isEmpty()) {
-      Entry included = include.getFirst().entry();
-      Entry excluded = exclude.getFirst().entry();
+      RawSetting included = include.getFirst().entry();
+      RawSetting excluded = exclude.getFirst().entry();
       if (!included.sameLayer(excluded) || !included.file().isEmpty()) {
         errors.add(
             included.describe()
@@ -235,11 +235,11 @@ final class Resolution {
   }
 
   /** Variables in capitals, such as MCA4J_HOME, are not parameters unless they resemble one. */
-  private boolean meantAsParameter(Entry entry) {
+  private boolean meantAsParameter(RawSetting entry) {
     String key = entry.key();
     return entry.source() != Source.ENVIRONMENT
         || !key.equals(key.toUpperCase(Locale.ROOT))
-        || Words.distance(key.toLowerCase(Locale.ROOT), catalog.nearest(key)) <= key.length() / 6;
+        || UserText.distance(key.toLowerCase(Locale.ROOT), table.nearest(key)) <= key.length() / 6;
   }
 
   private List<Reading> readingsOf(String key) {

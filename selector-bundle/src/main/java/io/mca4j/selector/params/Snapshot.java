@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param exports the files' {@code -x} variables
  * @param defaultSessionDir the default that depends on the reader's environment
  */
-record Snapshot(List<Entry> entries, Map<String, String> exports, String defaultSessionDir) {
+record Snapshot(List<RawSetting> entries, Map<String, String> exports, String defaultSessionDir) {
   static final String ENVIRONMENT_PREFIX = "MCA4J_";
 
   private static final String PROPERTY = "mca4j.snapshot";
@@ -36,14 +36,14 @@ record Snapshot(List<Entry> entries, Map<String, String> exports, String default
     if (header != null) {
       return decode(header, numbered(property, PROPERTY));
     }
-    var given = new ArrayList<Entry>();
+    var given = new ArrayList<RawSetting>();
     for (String flag : numbered(property, "mca4j.flag")) {
       int equals = flag.indexOf('=');
       if (equals < 0) {
         throw new ParameterException(
             "The framework property mca4j.flag." + given.size() + " is not KEY=VALUE.");
       }
-      given.add(new Entry(flag.substring(0, equals), flag.substring(equals + 1), Source.FLAG));
+      given.add(new RawSetting(flag.substring(0, equals), flag.substring(equals + 1), Source.FLAG));
     }
     String inline = property.apply("mca4j.params");
     if (inline != null) {
@@ -63,7 +63,7 @@ record Snapshot(List<Entry> entries, Map<String, String> exports, String default
   }
 
   static Snapshot read(
-      List<Entry> given, List<Path> tunes, Map<String, String> environment, @Nullable Path home) {
+      List<RawSetting> given, List<Path> tunes, Map<String, String> environment, @Nullable Path home) {
     var snapshot =
         new Snapshot(new ArrayList<>(), new LinkedHashMap<>(), defaultSessionDir(environment));
     if (home != null) {
@@ -74,7 +74,7 @@ record Snapshot(List<Entry> entries, Map<String, String> exports, String default
     for (Map.Entry<String, String> variable : new TreeMap<>(environment).entrySet()) {
       if (variable.getKey().startsWith(ENVIRONMENT_PREFIX)) {
         snapshot.entries.add(
-            new Entry(
+            new RawSetting(
                 variable.getKey().substring(ENVIRONMENT_PREFIX.length()),
                 variable.getValue(),
                 Source.ENVIRONMENT));
@@ -97,8 +97,8 @@ record Snapshot(List<Entry> entries, Map<String, String> exports, String default
         .toString();
   }
 
-  Optional<Entry> strongest(String key) {
-    for (Entry entry : entries) {
+  Optional<RawSetting> strongest(String key) {
+    for (RawSetting entry : entries) {
       if (entry.key().equals(key)) {
         return Optional.of(entry);
       }
@@ -111,7 +111,7 @@ record Snapshot(List<Entry> entries, Map<String, String> exports, String default
     var properties = new LinkedHashMap<String, String>();
     properties.put(PROPERTY, join(FORMAT, defaultSessionDir));
     for (int i = 0; i < entries.size(); i++) {
-      Entry entry = entries.get(i);
+      RawSetting entry = entries.get(i);
       properties.put(
           PROPERTY + "." + i,
           join(
@@ -134,11 +134,11 @@ record Snapshot(List<Entry> entries, Map<String, String> exports, String default
               + FORMAT
               + ". Use a launcher and bundles of one release.");
     }
-    var entries = new ArrayList<Entry>();
+    var entries = new ArrayList<RawSetting>();
     for (String text : encoded) {
       List<String> fields = split(text);
       entries.add(
-          new Entry(
+          new RawSetting(
               fields.get(0),
               fields.get(1),
               Source.valueOf(fields.get(2)),
@@ -149,7 +149,7 @@ record Snapshot(List<Entry> entries, Map<String, String> exports, String default
   }
 
   private void addParameterFiles(@Nullable String userHome, @Nullable Path home) {
-    Optional<Entry> list = strongest(Catalog.PARAM_FILES);
+    Optional<RawSetting> list = strongest(ParameterTable.PARAM_FILES);
     List<String> names = list.isPresent() ? Values.list(list.get().value()) : List.of();
     if (names.isEmpty()) {
       String user =
@@ -168,7 +168,7 @@ record Snapshot(List<Entry> entries, Map<String, String> exports, String default
           throw new ParameterException(
               list.orElseThrow().describe()
                   + " names "
-                  + Words.shown(name)
+                  + UserText.shown(name)
                   + ", which does not exist. Give files separated by commas, or none.");
         }
       }
@@ -181,8 +181,8 @@ record Snapshot(List<Entry> entries, Map<String, String> exports, String default
     if (file.isEmpty()) {
       return false;
     }
-    for (Entry entry : file.get().entries().reversed()) {
-      if (source == Source.FILE && entry.key().equals(Catalog.PARAM_FILES)) {
+    for (RawSetting entry : file.get().entries().reversed()) {
+      if (source == Source.FILE && entry.key().equals(ParameterTable.PARAM_FILES)) {
         throw new ParameterException(
             entry.describe()
                 + " comes too late: it chooses the parameter files. Set it with --mca, in the"
@@ -194,12 +194,12 @@ record Snapshot(List<Entry> entries, Map<String, String> exports, String default
     return true;
   }
 
-  private static void checkNames(List<Entry> given) {
-    for (Entry entry : given) {
+  private static void checkNames(List<RawSetting> given) {
+    for (RawSetting entry : given) {
       if (!FileParser.isName(entry.key())) {
         throw new ParameterException(
             "'"
-                + Words.shown(entry.key())
+                + UserText.shown(entry.key())
                 + "' on the command line is not a parameter name. Write --mca KEY VALUE.");
       }
     }
@@ -220,7 +220,7 @@ record Snapshot(List<Entry> entries, Map<String, String> exports, String default
       return Path.of(name).toAbsolutePath();
     } catch (InvalidPathException e) {
       throw new ParameterException(
-          "'" + Words.shown(name) + "' cannot be a path here: " + e.getReason() + ".");
+          "'" + UserText.shown(name) + "' cannot be a path here: " + e.getReason() + ".");
     }
   }
 

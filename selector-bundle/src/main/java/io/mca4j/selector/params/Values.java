@@ -61,8 +61,8 @@ final class Values {
   static List<String> list(String text) {
     var items = new ArrayList<String>();
     for (String item : text.split(",", -1)) {
-      if (!Words.strip(item).isEmpty()) {
-        items.add(Words.strip(item));
+      if (!UserText.strip(item).isEmpty()) {
+        items.add(UserText.strip(item));
       }
     }
     return List.copyOf(items);
@@ -93,7 +93,7 @@ final class Values {
       if (!name.matches("[a-z][a-z0-9]*")) {
         throw new BadValue(
             "holds '"
-                + Words.shown(name)
+                + UserText.shown(name)
                 + "', which is no component name. Names have lower-case letters and digits, and"
                 + " commas separate them.");
       }

@@ -3,7 +3,7 @@ package io.mca4j.selector.choice;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.mca4j.framework.Policy;
-import io.mca4j.selector.choice.Verdict.Outcome;
+import io.mca4j.selector.choice.Evaluation.Outcome;
 import io.mca4j.selector.params.SelectionList;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,26 +20,26 @@ import org.osgi.framework.Version;
 class DecisionTest {
   private static final long SEED = 20_240_607;
   private static final List<String> NAMES = List.of("a", "b", "c", "d", "e");
-  private static final Finding OFFER = new Finding.Offer(OptionalInt.empty());
+  private static final Availability OFFER = new Availability.Offer(OptionalInt.empty());
   private static final SelectionList ALL = new SelectionList(true, List.of(), "toy=");
 
   @Test
   void theLaterNameWinsATieInAll24Orders() {
-    List<List<Entrant>> orders =
+    List<List<Candidate>> orders =
         permutations(
             List.of(
-                entrant(1, "a", 10),
-                entrant(2, "b", 50),
-                entrant(3, "c", 50),
-                entrant(4, "d", 20)));
+                candidate(1, "a", 10),
+                candidate(2, "b", 50),
+                candidate(3, "c", 50),
+                candidate(4, "d", 20)));
 
     assertThat(orders)
         .hasSize(24)
         .allSatisfy(
             order -> {
-              Verdict first =
+              Evaluation first =
                   Decision.decide(new Rules("toy", Policy.ONE, ALL, false), order).getFirst();
-              assertThat(first.entrant().name()).isEqualTo("c");
+              assertThat(first.candidate().name()).isEqualTo("c");
               assertThat(first.reason())
                   .isEqualTo("ties with b; on a tie the later name in alphabetical order wins");
             });
@@ -50,28 +50,28 @@ class DecisionTest {
     Random random = new Random(SEED);
     for (int round = 0; round < 3000; round++) {
       Rules rules = randomRules(random);
-      List<Entrant> field = randomField(random);
-      List<Verdict> verdicts = Decision.decide(rules, field);
+      List<Candidate> field = randomField(random);
+      List<Evaluation> evaluations = Decision.decide(rules, field);
       String story = "seed " + SEED + ", round " + round;
 
       Collections.shuffle(field, random);
-      assertThat(Decision.decide(rules, field)).as(story).isEqualTo(verdicts);
-      assertThat(verdicts)
+      assertThat(Decision.decide(rules, field)).as(story).isEqualTo(evaluations);
+      assertThat(evaluations)
           .as(story)
-          .extracting(Verdict::entrant)
+          .extracting(Evaluation::candidate)
           .containsExactlyInAnyOrderElementsOf(field);
-      List<Entrant> winners =
-          verdicts.stream()
+      List<Candidate> winners =
+          evaluations.stream()
               .filter(each -> each.outcome() == Outcome.WINS)
-              .map(Verdict::entrant)
+              .map(Evaluation::candidate)
               .toList();
       assertThat(winners).as(story).isEqualTo(expectedWinners(rules, field));
       Set<String> runnable =
           field.stream()
               .filter(each -> canRun(rules, each))
-              .map(Entrant::name)
+              .map(Candidate::name)
               .collect(Collectors.toSet());
-      assertThat(Diagnosis.problems(rules, verdicts, Set.of()).keySet())
+      assertThat(Diagnosis.problems(rules, evaluations, Set.of()).keySet())
           .as(story)
           .isEqualTo(
               rules.included().stream()
@@ -82,12 +82,12 @@ class DecisionTest {
 
   @Test
   void onlyThePreferredVersionOfAnAdmittedNameIsQueried() {
-    Finding unasked = new Finding.Unasked();
-    List<Entrant> field =
+    Availability unasked = new Availability.Unasked();
+    List<Candidate> field =
         List.of(
-            new Entrant(1, "a", new Version(1, 0, 0), false, 0, true, OptionalInt.empty(), unasked),
-            new Entrant(2, "a", new Version(2, 0, 0), false, 0, true, OptionalInt.empty(), unasked),
-            new Entrant(
+            new Candidate(1, "a", new Version(1, 0, 0), false, 0, true, OptionalInt.empty(), unasked),
+            new Candidate(2, "a", new Version(2, 0, 0), false, 0, true, OptionalInt.empty(), unasked),
+            new Candidate(
                 3, "b", new Version(1, 0, 0), false, 0, true, OptionalInt.empty(), unasked));
 
     assertThat(
@@ -95,38 +95,38 @@ class DecisionTest {
                 new Rules(
                     "toy", Policy.MANY, new SelectionList(true, List.of("b"), "toy=^b"), false),
                 field))
-        .extracting(each -> each.entrant().id() + " " + each.outcome())
+        .extracting(each -> each.candidate().id() + " " + each.outcome())
         .containsExactly("2 ASK", "1 SUPERSEDED", "3 EXCLUDED");
   }
 
   /** The rules restated as one query, to check the step-by-step decision against. */
-  private static List<Entrant> expectedWinners(Rules rules, List<Entrant> field) {
-    Comparator<Entrant> version =
-        Comparator.comparing(Entrant::deployed)
+  private static List<Candidate> expectedWinners(Rules rules, List<Candidate> field) {
+    Comparator<Candidate> version =
+        Comparator.comparing(Candidate::deployed)
             .thenComparing(each -> each.deployed() ? Version.emptyVersion : each.version())
-            .thenComparingLong(Entrant::id);
+            .thenComparingLong(Candidate::id);
     return field.stream()
         .filter(each -> canRun(rules, each))
         .collect(
             Collectors.toMap(
-                Entrant::name, each -> each, java.util.function.BinaryOperator.maxBy(version)))
+                Candidate::name, each -> each, java.util.function.BinaryOperator.maxBy(version)))
         .values()
         .stream()
         .filter(each -> each.priority() >= 0 || !rules.list().exclude())
         .sorted(
-            Comparator.comparingInt(Entrant::priority)
+            Comparator.comparingInt(Candidate::priority)
                 .thenComparing(each -> !each.builtIn())
-                .thenComparing(Entrant::name)
+                .thenComparing(Candidate::name)
                 .reversed())
         .limit(rules.policy() == Policy.ONE ? 1 : field.size())
         .toList();
   }
 
-  private static boolean canRun(Rules rules, Entrant entrant) {
-    boolean listed = rules.list().names().contains(entrant.name());
+  private static boolean canRun(Rules rules, Candidate candidate) {
+    boolean listed = rules.list().names().contains(candidate.name());
     return (rules.list().exclude() ? !listed : listed)
-        && entrant.finding() instanceof Finding.Offer
-        && (entrant.threadSafe() || !rules.threadMultiple());
+        && candidate.availability() instanceof Availability.Offer
+        && (candidate.threadSafe() || !rules.threadMultiple());
   }
 
   private static Rules randomRules(Random random) {
@@ -138,15 +138,15 @@ class DecisionTest {
         random.nextInt(4) == 0);
   }
 
-  private static List<Entrant> randomField(Random random) {
-    List<Entrant> field = new ArrayList<>();
+  private static List<Candidate> randomField(Random random) {
+    List<Candidate> field = new ArrayList<>();
     for (int id = random.nextInt(9); id > 0; id--) {
-      Finding finding =
+      Availability availability =
           random.nextInt(5) == 0
-              ? new Finding.Refusal(Finding.Cause.DECLINED, "no")
-              : new Finding.Offer(maybePriority(random));
+              ? new Availability.Refusal(Availability.Cause.DECLINED, "no")
+              : new Availability.Offer(maybePriority(random));
       field.add(
-          new Entrant(
+          new Candidate(
               id,
               NAMES.get(random.nextInt(NAMES.size())),
               new Version(random.nextInt(3), 0, 0),
@@ -154,10 +154,10 @@ class DecisionTest {
               random.nextInt(4) - 1,
               random.nextInt(4) > 0,
               maybePriority(random),
-              finding));
+              availability));
     }
     if (random.nextBoolean()) {
-      field.add(entrant(Entrant.BUILT_IN, "zero", 0));
+      field.add(candidate(Candidate.BUILT_IN, "zero", 0));
     }
     return field;
   }
@@ -166,12 +166,12 @@ class DecisionTest {
     return random.nextInt(4) == 0 ? OptionalInt.of(random.nextInt(4) - 1) : OptionalInt.empty();
   }
 
-  private static Entrant entrant(long id, String name, int ranking) {
-    return new Entrant(
+  private static Candidate candidate(long id, String name, int ranking) {
+    return new Candidate(
         id, name, new Version(1, 0, 0), false, ranking, true, OptionalInt.empty(), OFFER);
   }
 
-  private static List<List<Entrant>> permutations(List<Entrant> items) {
+  private static List<List<Candidate>> permutations(List<Candidate> items) {
     if (items.isEmpty()) {
       return List.of(List.of());
     }

@@ -64,7 +64,7 @@ class ParserPropertyTest {
   @Test
   void everyInputEndsInValuesOrALocatedError() {
     var random = new SplittableRandom(SEED);
-    var catalog = new Catalog(Installation.DECLARED, "");
+    var table = new ParameterTable(Installation.DECLARED, "");
     int withValues = 0;
     int withErrors = 0;
     for (int round = 0; round < 30_000; round++) {
@@ -75,8 +75,8 @@ class ParserPropertyTest {
       }
       List<String> errors;
       try {
-        List<Entry> entries = FileParser.parse(text.toString(), Source.FILE, "f").entries();
-        errors = new Resolution(catalog, entries.reversed()).errors();
+        List<RawSetting> entries = FileParser.parse(text.toString(), Source.FILE, "f").entries();
+        errors = new Resolution(table, entries.reversed()).errors();
         withValues += errors.isEmpty() && !entries.isEmpty() ? 1 : 0;
       } catch (ParameterException e) {
         errors = List.of(e.getMessage());
@@ -84,7 +84,7 @@ class ParserPropertyTest {
       for (String error : errors) {
         withErrors++;
         assertThat(error)
-            .as("seed %d, input %s", SEED, Words.shown(text.toString()))
+            .as("seed %d, input %s", SEED, UserText.shown(text.toString()))
             .containsPattern("f line [1-8]\\b")
             .doesNotContain("\n");
       }
@@ -116,7 +116,7 @@ class ParserPropertyTest {
               + fillers.get(random.nextInt(fillers.size()));
       assertThat(FileParser.parse(text, Source.FILE, "f").entries())
           .as("seed %d", SEED)
-          .containsExactly(new Entry("k", value, Source.FILE, "f", skipped + 1));
+          .containsExactly(new RawSetting("k", value, Source.FILE, "f", skipped + 1));
     }
   }
 }

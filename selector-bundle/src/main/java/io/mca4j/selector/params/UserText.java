@@ -4,10 +4,10 @@ import java.util.Collection;
 import java.util.Locale;
 
 /** Puts users' text into messages, and finds the name that they meant. */
-final class Words {
+final class UserText {
   private static final int MAX_SHOWN = 200;
 
-  private Words() {}
+  private UserText() {}
 
   /** Returns the text on one short line, with invisible characters spelled out. */
   static String shown(String text) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Every declared parameter: the job's own, those of each framework and component, and the bundles'.
  */
-final class Catalog {
+final class ParameterTable {
   static final String THREAD_MULTIPLE = "mca_thread_multiple";
   static final String JOB_LABEL = "mca_job_label";
   static final String SESSION_DIR = "mca_session_dir";
@@ -29,7 +29,7 @@ final class Catalog {
   private final Map<String, Declaration> bySynonym = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
 
-  Catalog(List<Declarations> all, String defaultSessionDir) {
+  ParameterTable(List<Declarations> all, String defaultSessionDir) {
     var frameworks = new TreeSet<String>();
     var fixed = new HashSet<String>();
     for (Declarations bundle : all) {
@@ -71,7 +71,7 @@ final class Catalog {
   }
 
   String nearest(String key) {
-    return Words.nearest(key, byKey.keySet());
+    return UserText.nearest(key, byKey.keySet());
   }
 
   List<String> warnings() {
@@ -94,7 +94,7 @@ final class Catalog {
               + "/"
               + owner.component()
               + " declares the parameter "
-              + Words.shown(key)
+              + UserText.shown(key)
               + ", which is left out because "
               + e.problem());
     }

@@ -3,15 +3,15 @@ package io.mca4j.selector.choice;
 import java.util.OptionalInt;
 
 /** What is known about a candidate's ability to run. */
-public sealed interface Finding {
+public sealed interface Availability {
   /** It has not been queried. */
-  record Unasked() implements Finding {}
+  record Unasked() implements Availability {}
 
   /** It can run, with the priority that its query gave, if any. */
-  record Offer(OptionalInt priority) implements Finding {}
+  record Offer(OptionalInt priority) implements Availability {}
 
   /** It cannot run. */
-  record Refusal(Cause cause, String reason) implements Finding {
+  record Refusal(Cause cause, String reason) implements Availability {
     /** Returns the reason as the rest of a sentence that starts with the component. */
     public String sentence() {
       return cause.verb + ": " + reason;

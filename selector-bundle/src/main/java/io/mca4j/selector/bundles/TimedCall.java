@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * Runs a component's code with a time limit. Each call has a thread of its own, so a thread-local
  * value that the code leaves behind cannot pin its class loader.
  */
-public final class Deadline {
-  private Deadline() {}
+public final class TimedCall {
+  private TimedCall() {}
 
   /** The call outlasted its limit. */
   public static final class Expired extends McaException {

@@ -15,9 +15,9 @@ import org.osgi.framework.Version;
  * @param ranking its {@code service.ranking}
  * @param threadSafe whether it may serve under {@code mca_thread_multiple}
  * @param override the value of its priority parameter, if that is set
- * @param finding whether it can run
+ * @param availability whether it can run
  */
-public record Entrant(
+public record Candidate(
     long id,
     String name,
     Version version,
@@ -25,7 +25,7 @@ public record Entrant(
     int ranking,
     boolean threadSafe,
     OptionalInt override,
-    Finding finding) {
+    Availability availability) {
   /** The id of a framework's built-in fallback. */
   public static final long BUILT_IN = -1;
 
@@ -35,14 +35,14 @@ public record Entrant(
   }
 
   /** Returns whether it cannot run: for one of these causes, if any are given. */
-  public boolean isRefused(Finding.Cause... causes) {
-    return finding instanceof Finding.Refusal refusal && (causes.length == 0 || List.of(causes).contains(refusal.cause()));
+  public boolean isRefused(Availability.Cause... causes) {
+    return availability instanceof Availability.Refusal refusal && (causes.length == 0 || List.of(causes).contains(refusal.cause()));
   }
 
   /** Returns the parameter's priority, else the query's, else the ranking. */
   public int priority() {
     return override.orElse(
-        finding instanceof Finding.Offer offer ? offer.priority().orElse(ranking) : ranking);
+        availability instanceof Availability.Offer offer ? offer.priority().orElse(ranking) : ranking);
   }
 
   /** Returns the name and version, for a message. */

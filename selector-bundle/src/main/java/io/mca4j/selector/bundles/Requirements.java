@@ -1,6 +1,6 @@
 package io.mca4j.selector.bundles;
 
-import io.mca4j.selector.choice.Entrant;
+import io.mca4j.selector.choice.Candidate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -19,13 +19,13 @@ import org.osgi.framework.wiring.BundleRevision;
 import org.osgi.framework.wiring.FrameworkWiring;
 
 /** Says in plain words what a bundle needs and cannot get. */
-public final class Needs {
+public final class Requirements {
   private static final String PACKAGE = BundleRevision.PACKAGE_NAMESPACE;
   private static final Pattern FLOOR =
       Pattern.compile("(?<!\\(!)\\((?:bundle-)?version>?=([^)]+)\\)");
   private static final Pattern CEILING = Pattern.compile("\\(!\\((?:bundle-)?version>=([^)]+)\\)");
 
-  private Needs() {}
+  private Requirements() {}
 
   /** Returns the version with which a bundle exports a package, or 0.0.0. */
   public static Version exported(@Nullable Bundle exporter, String packageName) {
@@ -51,11 +51,11 @@ public final class Needs {
     }
     return Optional.of(
         "it was built for version "
-            + Entrant.plain(bound(FLOOR, imported).orElse(Version.emptyVersion))
+            + Candidate.plain(bound(FLOOR, imported).orElse(Version.emptyVersion))
             + " of the "
             + api
             + " API, and this job has version "
-            + Entrant.plain(exported(exporter, packageName))
+            + Candidate.plain(exported(exporter, packageName))
             + ". Rebuild it against that version");
   }
 
@@ -71,7 +71,7 @@ public final class Needs {
 
   /** Returns a bundle's symbolic name and version. */
   public static String label(Bundle bundle) {
-    return bundle.getSymbolicName() + " " + Entrant.plain(bundle.getVersion());
+    return bundle.getSymbolicName() + " " + Candidate.plain(bundle.getVersion());
   }
 
   private static @Nullable String firstUnmet(

@@ -18,7 +18,7 @@ import org.osgi.framework.wiring.BundleCapability;
 import org.osgi.framework.wiring.BundleRevision;
 
 /** What the installed bundles declare, read once for each revision. Threads: one at a time. */
-public final class Catalog {
+public final class BundleIndex {
   /**
    * What one bundle declares.
    *
@@ -42,7 +42,7 @@ public final class Catalog {
   private final Descriptors descriptors = new Descriptors();
   private Map<Bundle, Entry> entries = new LinkedHashMap<>();
 
-  public Catalog(BundleContext context) {
+  public BundleIndex(BundleContext context) {
     this.context = context;
   }
 

@@ -6,13 +6,13 @@ package io.mca4j.selector.params;
  * @param file the file or framework property that holds it, else empty
  * @param line its line there, else 0
  */
-record Entry(String key, String value, Source source, String file, int line) {
-  Entry(String key, String value, Source source) {
+record RawSetting(String key, String value, Source source, String file, int line) {
+  RawSetting(String key, String value, Source source) {
     this(key, value, source, "", 0);
   }
 
   /** Returns whether neither has precedence by its source. */
-  boolean sameLayer(Entry other) {
+  boolean sameLayer(RawSetting other) {
     return source == other.source && file.equals(other.file);
   }
 
@@ -39,12 +39,12 @@ record Entry(String key, String value, Source source, String file, int line) {
           case CONFIGURATION -> "set in Configuration Admin";
           case FLAG -> "set on the command line";
           case ENVIRONMENT ->
-              "set in the environment as " + Snapshot.ENVIRONMENT_PREFIX + Words.shown(key);
+              "set in the environment as " + Snapshot.ENVIRONMENT_PREFIX + UserText.shown(key);
           case OVERRIDE_FILE, PROPERTY, TUNE_FILE -> "set in the " + label();
           case FILE -> "set in " + place();
           case DEFAULT -> "the default";
         };
-    return Words.shown(key) + "=" + Words.shown(value) + " (" + where + ")";
+    return UserText.shown(key) + "=" + UserText.shown(value) + " (" + where + ")";
   }
 
   private String place() {

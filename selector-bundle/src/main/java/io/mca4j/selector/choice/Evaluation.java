@@ -1,23 +1,23 @@
 package io.mca4j.selector.choice;
 
 /**
- * The decision on one entrant.
+ * The decision on one candidate.
  *
- * @param entrant whom it is about
+ * @param candidate whom it is about
  * @param outcome what becomes of it
  * @param reason why, in plain words
  */
-public record Verdict(Entrant entrant, Outcome outcome, String reason) {
-  /** Returns whether the entrant serves. */
+public record Evaluation(Candidate candidate, Outcome outcome, String reason) {
+  /** Returns whether the candidate serves. */
   public boolean wins() {
     return outcome == Outcome.WINS;
   }
 
-  /** What becomes of an entrant, best first. */
+  /** What becomes of a candidate, best first. */
   public enum Outcome {
     /** It serves. */
     WINS,
-    /** It must be queried; until then the other verdicts are provisional. */
+    /** It must be queried; until then the other evaluations are provisional. */
     ASK,
     /** It could run, but lost. */
     LOSES,

@@ -6,7 +6,7 @@ import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaModule;
 import io.mca4j.framework.Selected;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.bundles.Deadline;
+import io.mca4j.selector.bundles.TimedCall;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -17,7 +17,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Moves a framework from one list of modules to the next, and drains those that it leaves. */
-final class Handover<M extends McaModule> {
+final class ServingModules<M extends McaModule> {
   private final Framework<M> framework;
   private final String name;
   private final Modules<M> modules;
@@ -26,7 +26,7 @@ final class Handover<M extends McaModule> {
   private List<OpenModule<M>> serving = List.of();
   private @Nullable List<Integer> priorities;
 
-  Handover(Framework<M> framework, String name, Modules<M> modules, Host host) {
+  ServingModules(Framework<M> framework, String name, Modules<M> modules, Host host) {
     this.framework = framework;
     this.name = name;
     this.modules = modules;
@@ -69,7 +69,7 @@ final class Handover<M extends McaModule> {
   void serve(List<OpenModule<M>> next, List<Selected<M>> selected, McaContext context, Pass pass) {
     List<String> names = new ArrayList<>();
     for (int i = 0; i < next.size(); i++) {
-      names.add(next.get(i).entrant.label() + " (priority " + selected.get(i).priority() + ")");
+      names.add(next.get(i).candidate.label() + " (priority " + selected.get(i).priority() + ")");
     }
     String summary = names.isEmpty() ? "no component" : String.join(", then ", names);
     List<Integer> nextPriorities = selected.stream().map(Selected::priority).toList();
@@ -83,10 +83,10 @@ final class Handover<M extends McaModule> {
     } catch (RuntimeException | LinkageError e) {
       if (!forced) {
         retire(next, serving, pass);
-        throw Deadline.plain(e);
+        throw TimedCall.plain(e);
       }
       context.warn(
-          "could not take a stopping bundle out of service in good order: " + Deadline.describe(e));
+          "could not take a stopping bundle out of service in good order: " + TimedCall.describe(e));
     }
     List<OpenModule<M>> before = serving;
     serving = List.copyOf(next);
@@ -100,7 +100,7 @@ final class Handover<M extends McaModule> {
     for (OpenModule<M> each : all) {
       if (!kept.contains(each)
           && !drain(each, Duration.ofNanos(Math.max(0, end - System.nanoTime())), pass)) {
-        String report = each.entrant.label() + " stays loaded as draining: " + draining.get(each);
+        String report = each.candidate.label() + " stays loaded as draining: " + draining.get(each);
         each.context.trace(Host.STEPS, report);
         pass.step(name + ": " + report);
       }
@@ -122,7 +122,7 @@ final class Handover<M extends McaModule> {
     try {
       holder = framework.drain(old.module, timeout);
     } catch (RuntimeException | LinkageError e) {
-      holder = Optional.of("the drain failed with " + Deadline.describe(e));
+      holder = Optional.of("the drain failed with " + TimedCall.describe(e));
     }
     if (holder.isPresent() && !old.isLeaving(pass)) {
       draining.put(old, holder.get());
@@ -131,7 +131,7 @@ final class Handover<M extends McaModule> {
     draining.remove(old);
     if (holder.isEmpty()) {
       modules.finish(old);
-      pass.step(name + ": drained and closed " + old.entrant.label());
+      pass.step(name + ": drained and closed " + old.candidate.label());
       return true;
     }
     old.context.warn("its bundle stops before it has drained: " + holder.get());
