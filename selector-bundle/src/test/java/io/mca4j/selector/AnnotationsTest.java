@@ -39,7 +39,7 @@ class AnnotationsTest extends ContainerFixture {
 
     assertThat(felix.row("noted"))
         .extracting("priority", "threadSafe", "checkpointable", "mcaVersion")
-        .containsExactly(42, false, true, "1.0.0");
+        .containsExactly(42, false, true, "1.1.0");
     assertThat(felix.selector().parameters())
         .filteredOn(each -> each.component().equals("noted"))
         .extracting(ParameterState::key)
