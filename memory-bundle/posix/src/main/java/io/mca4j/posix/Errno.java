@@ -1,5 +1,7 @@
 package io.mca4j.posix;
 
+import java.lang.foreign.MemorySegment;
+
 /** The error numbers that callers of {@link Syscall} act on. */
 public final class Errno {
   public static final int EPERM = 1;
@@ -16,17 +18,8 @@ public final class Errno {
 
   /** Returns words for the negative result of a call. */
   public static String describe(long result) {
-    return switch ((int) -result) {
-      case EPERM -> "operation not permitted";
-      case ENOENT -> "no such file or directory";
-      case EINTR -> "interrupted";
-      case EAGAIN -> "resource temporarily unavailable";
-      case ENOMEM -> "out of memory";
-      case EACCES -> "permission denied";
-      case EINVAL -> "invalid argument";
-      case ENOSPC -> "no space left on device";
-      case ENOSYS -> "not supported by this kernel";
-      default -> "error " + -result;
-    };
+    long words = CFunction.named("strerror").call(-result, 0, 0, 0);
+    String text = MemorySegment.ofAddress(words).reinterpret(Integer.MAX_VALUE).getString(0);
+    return Character.toLowerCase(text.charAt(0)) + text.substring(1);
   }
 }

@@ -15,16 +15,17 @@ import org.jspecify.annotations.Nullable;
  * owner biases it, and from then on enters with no atomic instruction: it sets {@code busy} and
  * checks {@code biased}. Another thread that must get in clears {@code biased}, runs a {@link
  * ProcessFence}, and waits for {@code busy} to clear; the fence ensures that one of the two sees
- * the other's write. A mere release does not do that, but leaves a {@link Return} in the inbox.
+ * the other's write. A mere release does not do that, but leaves a {@link PendingRelease} in a
+ * queue.
  */
 final class Cache {
   static final long NO_OWNER = -1;
 
-  /** Threads that allocate little never bias, so they never cost a fence or leave an inbox. */
+  /** Threads that allocate little never bias, so they never cost a fence or queue a release. */
   private static final int USES_BEFORE_BIAS = 128;
 
   /**
-   * Fetching the inbox moves its cache line. After a shorter batch, fresh slots let the next one
+   * Fetching the queue moves its cache line. After a shorter batch, fresh slots let the next one
    * grow.
    */
   private static final int LEAST_BATCH = 16;
@@ -44,13 +45,13 @@ final class Cache {
   private final Spans spans;
   private final @Nullable Bin[] bins = new Bin[SizeClasses.NONE + 1];
   private final int[] busy = new int[2 * MIDDLE];
-  private final AtomicReferenceArray<@Nullable Return> inbox =
+  private final AtomicReferenceArray<@Nullable PendingRelease> remoteReleases =
       new AtomicReferenceArray<>(2 * MIDDLE);
 
   /** Written under the monitor. */
   private volatile boolean biased;
 
-  private @Nullable Return unread;
+  private @Nullable PendingRelease unread;
   private int lastBatch = LEAST_BATCH;
   private int uses;
   private boolean closed;
@@ -109,13 +110,13 @@ final class Cache {
   }
 
   private void releaseFromElsewhere(Slot slot, long generation) {
-    Return message = new Return(this, slot, generation);
+    PendingRelease message = new PendingRelease(this, slot, generation);
     if (biased) {
       post(message);
       if (biased) {
         return;
       }
-      // The bias ended meanwhile, and whoever ended it may have read the inbox already.
+      // The bias ended meanwhile, and whoever ended it may have read the queue already.
       message = null;
     }
     synchronized (this) {
@@ -123,15 +124,15 @@ final class Cache {
         post(message);
       }
       if (!biased) {
-        readInbox(null);
+        takeRemoteReleases(null);
       }
     }
   }
 
-  private void post(Return message) {
+  private void post(PendingRelease message) {
     do {
-      message.next = inbox.get(MIDDLE);
-    } while (!inbox.compareAndSet(MIDDLE, message.next, message));
+      message.next = remoteReleases.get(MIDDLE);
+    } while (!remoteReleases.compareAndSet(MIDDLE, message.next, message));
   }
 
   /** For the owner, or anyone if there is none. Returns a leased slot, or null if none is free. */
@@ -147,7 +148,7 @@ final class Cache {
       if (unread == null && biased && lastBatch < LEAST_BATCH) {
         lastBatch = LEAST_BATCH;
       } else {
-        readInbox(bin);
+        takeRemoteReleases(bin);
       }
     }
     if (bin.count == 0) {
@@ -161,16 +162,16 @@ final class Cache {
 
   /** Takes in the releases that other threads have left. */
   synchronized void settle() {
-    if (unread != null || inbox.get(MIDDLE) != null) {
+    if (unread != null || remoteReleases.get(MIDDLE) != null) {
       revoke();
-      readInbox(null);
+      takeRemoteReleases(null);
     }
   }
 
   /** Gives every free slot back to its span. */
   synchronized void flush() {
     revoke();
-    readInbox(null);
+    takeRemoteReleases(null);
     for (int sizeClass = 0; sizeClass < bins.length; sizeClass++) {
       Bin bin = bins[sizeClass];
       if (bin != null) {
@@ -221,16 +222,16 @@ final class Cache {
   }
 
   /** Stops early once {@code wanted} is full: the rest would only overflow to the spans. */
-  private void readInbox(@Nullable Bin wanted) {
-    Return message = unread;
+  private void takeRemoteReleases(@Nullable Bin wanted) {
+    PendingRelease message = unread;
     boolean fetched = false;
     while (wanted == null || !wanted.isFull()) {
       if (message == null) {
-        if (fetched || inbox.get(MIDDLE) == null) {
+        if (fetched || remoteReleases.get(MIDDLE) == null) {
           break;
         }
         fetched = true;
-        message = inbox.getAndSet(MIDDLE, null);
+        message = remoteReleases.getAndSet(MIDDLE, null);
         lastBatch = 0;
       } else {
         lastBatch = Math.min(lastBatch + 1, LEAST_BATCH);

@@ -27,7 +27,7 @@ public final class Heap {
   private static final int SLABS_IN_LIMIT = 8;
 
   private final String pool;
-  private final Ledger ledger;
+  private final SlabRegistry registry;
   private final Spans spans;
   private final long unitBytes;
   private final long slabBytes;
@@ -46,11 +46,11 @@ public final class Heap {
   /** The only reference to the component. Null once retired; written under {@link #growth}. */
   private volatile @Nullable PageSource source;
 
-  public Heap(String pool, PageSource source, Ledger ledger) {
+  public Heap(String pool, PageSource source, SlabRegistry registry) {
     this.pool = pool;
     this.source = source;
-    this.ledger = ledger;
-    spans = new Spans(ledger);
+    this.registry = registry;
+    spans = new Spans(registry);
     unitBytes = Math.max(source.unitBytes(), SizeClasses.PAGE_BYTES);
     slabBytes = Mman.alignUp(source.slabBytes(), unitBytes);
     maxClassBytes = Math.min(SizeClasses.MAX_BYTES, Long.highestOneBit(slabBytes / 4));
@@ -80,17 +80,17 @@ public final class Heap {
    * @throws McaException if there is no memory for it
    */
   public @Nullable Slot lease(long bytes, long alignment, @Nullable String site) {
-    Shape shape = Shape.of(bytes, alignment, maxClassBytes);
+    SlotLayout layout = SlotLayout.of(bytes, alignment, maxClassBytes);
     Slot slot = null;
-    if (shape.sizeClass() != SizeClasses.NONE) {
+    if (layout.sizeClass() != SizeClasses.NONE) {
       Cache cache = cache();
-      slot = cache.ownerId == Cache.NO_OWNER ? null : cache.tryLease(shape.sizeClass());
-      slot = slot == null ? cache.lease(shape.sizeClass()) : slot;
-    } else if (isPooled(shape)) {
-      slot = spans.lease(shape, uncached, null);
+      slot = cache.ownerId == Cache.NO_OWNER ? null : cache.tryLease(layout.sizeClass());
+      slot = slot == null ? cache.lease(layout.sizeClass()) : slot;
+    } else if (isPooled(layout)) {
+      slot = spans.lease(layout, uncached, null);
     }
     if (slot == null) {
-      slot = grow(shape);
+      slot = grow(layout);
     }
     if (slot != null && site != null) {
       slot.site = site;
@@ -138,56 +138,57 @@ public final class Heap {
     spans.forEachLeased(action);
   }
 
-  private boolean isPooled(Shape shape) {
-    return shape.spanBytes() <= slabBytes / 4 && shape.alignment() <= slabBytes / 4;
+  private boolean isPooled(SlotLayout layout) {
+    return layout.spanBytes() <= slabBytes / 4 && layout.alignment() <= slabBytes / 4;
   }
 
-  private @Nullable Slot grow(Shape shape) {
+  private @Nullable Slot grow(SlotLayout layout) {
     synchronized (growth) {
       PageSource from = source;
       if (from == null) {
         return null;
       }
-      Cache cache = shape.sizeClass() == SizeClasses.NONE ? uncached : cache();
-      long least = Mman.alignUp(shape.spanBytes(), unitBytes);
-      if (!isPooled(shape)) {
-        return spans.lease(shape, cache, map(from, least, least, shape, true));
+      Cache cache = layout.sizeClass() == SizeClasses.NONE ? uncached : cache();
+      long least = Mman.alignUp(layout.spanBytes(), unitBytes);
+      if (!isPooled(layout)) {
+        return spans.lease(layout, cache, map(from, least, least, layout, true));
       }
-      Slot slot = spans.lease(shape, cache, null);
+      Slot slot = spans.lease(layout, cache, null);
       if (slot == null) {
         // Growing only when no cache has anything to spare is what bounds the reserved memory.
         flushCaches();
-        slot = spans.lease(shape, cache, null);
+        slot = spans.lease(layout, cache, null);
       }
       if (slot != null) {
         return slot;
       }
-      long limit = ledger.limitBytes();
+      long limit = registry.limitBytes();
       long wanted =
           limit == 0
               ? slabBytes
               : Math.min(slabBytes, Mman.alignDown(limit / SLABS_IN_LIMIT, unitBytes));
-      return spans.lease(shape, cache, map(from, least, Math.max(least, wanted), shape, false));
+      return spans.lease(layout, cache, map(from, least, Math.max(least, wanted), layout, false));
     }
   }
 
-  private Chunk map(PageSource from, long least, long wanted, Shape shape, boolean dedicated) {
-    ledger.retryUnmaps();
-    long unspent = ledger.reserve(least, wanted);
+  private Chunk map(
+      PageSource from, long least, long wanted, SlotLayout layout, boolean dedicated) {
+    registry.retryUnmaps();
+    long unspent = registry.reserve(least, wanted);
     try {
-      Slab slab = from.map(least, unspent, Math.max(shape.alignment(), unitBytes));
+      Slab slab = from.map(least, unspent, Math.max(layout.alignment(), unitBytes));
       Chunk chunk =
           new Chunk(
               slab.mapping(), new Placement(pool, slab.pageKind(), slab.pageBytes()), dedicated);
-      if (chunk.bytes < least || chunk.address % shape.alignment() != 0) {
+      if (chunk.bytes < least || chunk.address % layout.alignment() != 0) {
         slab.mapping().tryUnmap();
         throw new McaException("It supplied a slab that is too small or misaligned.");
       }
       unspent -= chunk.bytes;
-      ledger.add(chunk);
+      registry.add(chunk);
       return chunk;
     } finally {
-      ledger.refund(unspent);
+      registry.refund(unspent);
     }
   }
 

@@ -1,15 +1,18 @@
 package io.mca4j.mpool.heap;
 
+import static java.lang.invoke.ConstantBootstraps.fieldVarHandle;
+import static java.lang.invoke.MethodHandles.lookup;
+
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** The place of one block, used by one lease after another. It is opaque outside this package. */
 public final class Slot {
-  private static final VarHandle HOLDS = Handles.field(MethodHandles.lookup(), "holds", int.class);
+  private static final VarHandle HOLDS =
+      fieldVarHandle(lookup(), "holds", VarHandle.class, Slot.class, int.class);
   private static final VarHandle DEFERRED =
-      Handles.field(MethodHandles.lookup(), "deferred", Return.class);
+      fieldVarHandle(lookup(), "deferred", VarHandle.class, Slot.class, PendingRelease.class);
 
   final Span span;
   final long offset;
@@ -36,7 +39,7 @@ public final class Slot {
   volatile int holds;
 
   /** A release that is waiting for the holds to end. */
-  volatile @Nullable Return deferred;
+  volatile @Nullable PendingRelease deferred;
 
   Slot(Span span, long offset, Cache cache) {
     this.span = span;
@@ -66,7 +69,7 @@ public final class Slot {
   /** Pairs with {@link #defer}: each writes and then reads, so at least one sees the other. */
   void unhold() {
     if ((int) HOLDS.getAndAdd(this, -1) == 1 && deferred != null) {
-      Return waiting = (Return) DEFERRED.getAndSet(this, (Return) null);
+      PendingRelease waiting = (PendingRelease) DEFERRED.getAndSet(this, (PendingRelease) null);
       if (waiting != null) {
         waiting.cache.release(this, waiting.generation);
       }
@@ -78,7 +81,7 @@ public final class Slot {
     if (holds == 0) {
       return false;
     }
-    deferred = new Return(cache, this, generation);
+    deferred = new PendingRelease(cache, this, generation);
     return holds != 0;
   }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The slabs of one heap, divided into spans by best fit. Threads: any, under its monitor. */
 final class Spans {
-  private final Ledger ledger;
+  private final SlabRegistry registry;
   private final Set<Chunk> chunks = new LinkedHashSet<>();
   private final TreeSet<Span> free = new TreeSet<>(Spans::bySize);
 
@@ -27,8 +27,8 @@ final class Spans {
 
   private boolean retired;
 
-  Spans(Ledger ledger) {
-    this.ledger = ledger;
+  Spans(SlabRegistry registry) {
+    this.registry = registry;
   }
 
   /** Fills an empty bin up to half, as far as the present slabs allow. */
@@ -48,7 +48,7 @@ final class Spans {
    * @param fresh a slab to add first, so that no other thread can use it up
    * @return null if there is no room
    */
-  synchronized @Nullable Slot lease(Shape shape, Cache cache, @Nullable Chunk fresh) {
+  synchronized @Nullable Slot lease(SlotLayout layout, Cache cache, @Nullable Chunk fresh) {
     if (fresh != null) {
       chunks.add(fresh);
     }
@@ -61,11 +61,12 @@ final class Spans {
       if (fresh != null) {
         addFree(new Span(fresh, 0, fresh.bytes));
       }
-      if (shape.sizeClass() == SizeClasses.NONE) {
-        Span span = cut(shape.spanBytes(), shape.alignment(), SizeClasses.NONE, shape.spanBytes());
+      if (layout.sizeClass() == SizeClasses.NONE) {
+        Span span =
+            cut(layout.spanBytes(), layout.alignment(), SizeClasses.NONE, layout.spanBytes());
         slot = span == null ? null : span.take(cache);
       } else {
-        slot = take(shape.sizeClass(), cache);
+        slot = take(layout.sizeClass(), cache);
       }
     }
     if (slot != null) {
@@ -82,7 +83,7 @@ final class Spans {
         put(bin.slots[--bin.count], surplus);
       }
     }
-    ledger.unmap(surplus);
+    registry.unmap(surplus);
   }
 
   void free(Slot slot) {
@@ -90,7 +91,7 @@ final class Spans {
     synchronized (this) {
       put(slot, surplus);
     }
-    ledger.unmap(surplus);
+    registry.unmap(surplus);
   }
 
   /**
@@ -118,7 +119,7 @@ final class Spans {
         }
       }
     }
-    ledger.unmap(surplus);
+    registry.unmap(surplus);
     return kept;
   }
 
@@ -194,7 +195,7 @@ final class Spans {
     }
     Span merged = new Span(chunk, start, end - start);
     if (isWhole(merged)
-        && (chunk.dedicated || retired || spareBytes + chunk.bytes > ledger.spareBytes())) {
+        && (chunk.dedicated || retired || spareBytes + chunk.bytes > registry.spareBytes())) {
       chunks.remove(chunk);
       surplus.add(chunk);
     } else {

@@ -1,9 +1,9 @@
 package io.mca4j.mpool.internal;
 
 import io.mca4j.mpool.Usage;
-import io.mca4j.mpool.heap.Census;
 import io.mca4j.mpool.heap.Heap;
-import io.mca4j.mpool.heap.Ledger;
+import io.mca4j.mpool.heap.LiveBlocks;
+import io.mca4j.mpool.heap.SlabRegistry;
 import io.mca4j.mpool.spi.PageSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,12 +13,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Every heap that has or may get memory, also those whose pool is gone. Threads: any. */
 final class Heaps {
-  final Ledger ledger = new Ledger();
+  final SlabRegistry registry = new SlabRegistry();
   private final List<Heap> heaps = new CopyOnWriteArrayList<>();
 
   Heap create(String pool, PageSource source) {
     heaps.removeIf(Heap::isGone);
-    Heap heap = new Heap(pool, source, ledger);
+    Heap heap = new Heap(pool, source, registry);
     heaps.add(heap);
     return heap;
   }
@@ -28,11 +28,11 @@ final class Heaps {
     for (Heap heap : heaps) {
       left -= heap.trim(left);
     }
-    ledger.retryUnmaps();
+    registry.retryUnmaps();
   }
 
   Usage usage() {
-    return new Usage(Census.of(heaps).bytes(), ledger.reservedBytes());
+    return new Usage(LiveBlocks.of(heaps).bytes(), registry.reservedBytes());
   }
 
   Map<String, List<Heap>> byPool() {

@@ -16,14 +16,14 @@ import org.osgi.service.component.annotations.Reference;
     immediate = true,
     service = {})
 @Param(
-    key = Settings.LIMIT,
+    key = MpoolSettings.LIMIT,
     type = Param.Type.SIZE,
     byDefault = "0",
     level = 2,
     live = true,
     help = "The most memory that all pools of a rank together may reserve. 0 means no limit.")
 @Param(
-    key = Settings.TRACK_LEAKS,
+    key = MpoolSettings.TRACK_LEAKS,
     type = Param.Type.BOOL,
     byDefault = "false",
     level = 3,
@@ -31,21 +31,21 @@ import org.osgi.service.component.annotations.Reference;
         "Record where each block is allocated, for the leak report at the end. It makes allocation"
             + " slow.")
 @Param(
-    key = Settings.SPARE,
+    key = MpoolSettings.SPARE,
     type = Param.Type.SIZE,
     byDefault = "32M",
     level = 5,
     live = true,
     help = "How much memory in empty slabs each pool keeps for reuse until the next trim.")
 @Param(
-    key = Settings.FLOOR,
+    key = MpoolSettings.FLOOR,
     type = Param.Type.SIZE,
     byDefault = "0",
     level = 5,
     live = true,
     help = "How much memory in empty slabs a trim leaves reserved, over all pools.")
 @Param(
-    key = Settings.WAIT,
+    key = MpoolSettings.WAIT,
     type = Param.Type.DURATION,
     byDefault = "10s",
     max = "3600s",

@@ -8,8 +8,8 @@ import io.mca4j.framework.Policy;
 import io.mca4j.framework.Selected;
 import io.mca4j.memory.Memory;
 import io.mca4j.mpool.Pools;
-import io.mca4j.mpool.heap.Census;
 import io.mca4j.mpool.heap.Heap;
+import io.mca4j.mpool.heap.LiveBlocks;
 import io.mca4j.mpool.spi.Pool;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,8 +37,8 @@ public final class MpoolFramework implements Framework<Pool> {
   private final PoolService service = new PoolService(heaps);
 
   // The selector's, which makes one call at a time.
-  private final List<Member> leaving = new ArrayList<>();
-  private List<Member> serving = List.of();
+  private final List<OpenPool> leaving = new ArrayList<>();
+  private List<OpenPool> serving = List.of();
   private boolean everServed;
   private @Nullable McaContext context;
 
@@ -69,14 +69,16 @@ public final class MpoolFramework implements Framework<Pool> {
     Parameters parameters = opened.parameters();
     Runnable configure =
         () -> {
-          heaps.ledger.configure(
-              parameters.size(Settings.LIMIT),
-              parameters.describe(Settings.LIMIT),
-              parameters.size(Settings.SPARE));
-          service.configure(Settings.read(parameters));
+          heaps.registry.configure(
+              parameters.size(MpoolSettings.LIMIT),
+              parameters.describe(MpoolSettings.LIMIT),
+              parameters.size(MpoolSettings.SPARE));
+          service.configure(MpoolSettings.read(parameters));
         };
     configure.run();
-    for (String key : List.of(Settings.LIMIT, Settings.SPARE, Settings.FLOOR, Settings.WAIT)) {
+    for (String key :
+        List.of(
+            MpoolSettings.LIMIT, MpoolSettings.SPARE, MpoolSettings.FLOOR, MpoolSettings.WAIT)) {
       opened.watch(key, configure);
     }
     context = opened;
@@ -84,15 +86,17 @@ public final class MpoolFramework implements Framework<Pool> {
 
   @Override
   public void serve(List<Selected<Pool>> modules, boolean forced) {
-    List<Member> next = new ArrayList<>();
+    List<OpenPool> next = new ArrayList<>();
     for (Selected<Pool> selected : modules) {
-      List<Member> same = matching(serving, selected.module());
+      List<OpenPool> same = matching(serving, selected.module());
       next.add(
-          same.isEmpty() ? new Member(selected.name(), selected.module(), heaps) : same.getFirst());
+          same.isEmpty()
+              ? new OpenPool(selected.name(), selected.module(), heaps)
+              : same.getFirst());
     }
-    for (Member member : serving) {
-      if (!next.contains(member)) {
-        leaving.add(member);
+    for (OpenPool openPool : serving) {
+      if (!next.contains(openPool)) {
+        leaving.add(openPool);
       }
     }
     serving = next;
@@ -106,28 +110,28 @@ public final class MpoolFramework implements Framework<Pool> {
     long deadline =
         System.nanoTime()
             + (timeout.compareTo(LONGEST_DRAIN) < 0 ? timeout : LONGEST_DRAIN).toNanos();
-    List<Member> members = matching(leaving, module);
-    members.forEach(Member::retire);
-    for (Member member : members) {
-      Optional<String> holders = holders(member);
+    List<OpenPool> openPools = matching(leaving, module);
+    openPools.forEach(OpenPool::retire);
+    for (OpenPool openPool : openPools) {
+      Optional<String> holders = holders(openPool);
       while (holders.isPresent()) {
         if (System.nanoTime() - deadline >= 0) {
           return holders;
         }
         LockSupport.parkNanos(DRAIN_POLL.toNanos());
-        holders = holders(member);
+        holders = holders(openPool);
       }
-      leaving.remove(member);
+      leaving.remove(openPool);
     }
     return Optional.empty();
   }
 
   @Override
   public boolean abandon(Pool module) {
-    for (Member member : matching(leaving, module)) {
-      member.retire();
-      member.detach(memory, this::warn);
-      leaving.remove(member);
+    for (OpenPool openPool : matching(leaving, module)) {
+      openPool.retire();
+      openPool.detach(memory, this::warn);
+      leaving.remove(openPool);
     }
     return true;
   }
@@ -138,10 +142,10 @@ public final class MpoolFramework implements Framework<Pool> {
     long blocks = 0;
     long inUseBytes = 0;
     for (Map.Entry<String, List<Heap>> pool : heaps.byPool().entrySet()) {
-      Census census = Census.of(pool.getValue());
-      blocks += census.blocks();
-      inUseBytes += census.bytes();
-      perPool.put(pool.getKey() + "_bytes_in_use", census.bytes());
+      LiveBlocks liveBlocks = LiveBlocks.of(pool.getValue());
+      blocks += liveBlocks.blocks();
+      inUseBytes += liveBlocks.bytes();
+      perPool.put(pool.getKey() + "_bytes_in_use", liveBlocks.bytes());
       perPool.put(
           pool.getKey() + "_bytes_reserved",
           pool.getValue().stream().mapToLong(Heap::reservedBytes).sum());
@@ -149,8 +153,8 @@ public final class MpoolFramework implements Framework<Pool> {
     Map<String, Long> counters = new LinkedHashMap<>();
     counters.put("blocks_in_use", blocks);
     counters.put("bytes_in_use", inUseBytes);
-    counters.put("bytes_reserved", heaps.ledger.reservedBytes());
-    heaps.ledger.addCounters(counters);
+    counters.put("bytes_reserved", heaps.registry.reservedBytes());
+    heaps.registry.addCounters(counters);
     counters.put("requests_failed", service.failures());
     counters.putAll(perPool);
     return counters;
@@ -162,36 +166,40 @@ public final class MpoolFramework implements Framework<Pool> {
     leaving.addAll(serving);
     serving = List.of();
     everServed = false;
-    for (Member member : leaving) {
-      member.retire();
-      if (member.registrationCount() > 0) {
-        warn(member.name + " leaked " + count(member.registrationCount(), "registration") + ".");
+    for (OpenPool openPool : leaving) {
+      openPool.retire();
+      if (openPool.registrationCount() > 0) {
+        warn(
+            openPool.name + " leaked " + count(openPool.registrationCount(), "registration") + ".");
       }
-      member.detach(memory, this::warn);
+      openPool.detach(memory, this::warn);
     }
     leaving.clear();
-    heaps.byPool().forEach((pool, itsHeaps) -> reportLeaks(pool, Census.of(itsHeaps)));
+    heaps.byPool().forEach((pool, itsHeaps) -> reportLeaks(pool, LiveBlocks.of(itsHeaps)));
     context = null;
   }
 
-  private void reportLeaks(String pool, Census census) {
-    if (census.blocks() == 0) {
+  private void reportLeaks(String pool, LiveBlocks liveBlocks) {
+    if (liveBlocks.blocks() == 0) {
       return;
     }
     StringBuilder report =
         new StringBuilder(
             pool
                 + " leaked "
-                + count(census.blocks(), "block")
+                + count(liveBlocks.blocks(), "block")
                 + ", "
-                + census.bytes()
+                + liveBlocks.bytes()
                 + " bytes in all.");
-    if (context != null && !context.parameters().bool(Settings.TRACK_LEAKS)) {
-      report.append(" Set " + Settings.TRACK_LEAKS + "=true to see where each was allocated.");
+    if (context != null && !context.parameters().bool(MpoolSettings.TRACK_LEAKS)) {
+      report.append(" Set " + MpoolSettings.TRACK_LEAKS + "=true to see where each was allocated.");
     }
-    census.samples().forEach(sample -> report.append("\n  ").append(sample));
-    if (census.blocks() > census.samples().size()) {
-      report.append("\n  and ").append(census.blocks() - census.samples().size()).append(" more");
+    liveBlocks.samples().forEach(sample -> report.append("\n  ").append(sample));
+    if (liveBlocks.blocks() > liveBlocks.samples().size()) {
+      report
+          .append("\n  and ")
+          .append(liveBlocks.blocks() - liveBlocks.samples().size())
+          .append(" more");
     }
     warn(report.toString());
   }
@@ -202,12 +210,12 @@ public final class MpoolFramework implements Framework<Pool> {
     }
   }
 
-  private static Optional<String> holders(Member member) {
-    Census census = member.census();
-    int registrations = member.registrationCount();
+  private static Optional<String> holders(OpenPool openPool) {
+    LiveBlocks liveBlocks = openPool.liveBlocks();
+    int registrations = openPool.registrationCount();
     List<String> holders = new ArrayList<>();
-    if (census.blocks() > 0) {
-      holders.add(count(census.blocks(), "live block") + " (" + census.bytes() + " bytes)");
+    if (liveBlocks.blocks() > 0) {
+      holders.add(count(liveBlocks.blocks(), "live block") + " (" + liveBlocks.bytes() + " bytes)");
     }
     if (registrations > 0) {
       holders.add(count(registrations, "open registration"));
@@ -219,11 +227,11 @@ public final class MpoolFramework implements Framework<Pool> {
     return number + " " + noun + (number == 1 ? "" : "s");
   }
 
-  private static List<Member> matching(List<Member> members, Pool module) {
-    List<Member> found = new ArrayList<>();
-    for (Member member : members) {
-      if (member.is(module)) {
-        found.add(member);
+  private static List<OpenPool> matching(List<OpenPool> openPools, Pool module) {
+    List<OpenPool> found = new ArrayList<>();
+    for (OpenPool openPool : openPools) {
+      if (openPool.is(module)) {
+        found.add(openPool);
       }
     }
     return found;

@@ -27,13 +27,13 @@ final class PoolService implements Pools {
 
   private final Heaps heaps;
   private final AtomicLong failures = new AtomicLong();
-  private volatile Settings settings = Settings.UNOPENED;
+  private volatile MpoolSettings settings = MpoolSettings.UNOPENED;
 
   /** The best heap for a request without hints, once known. Written under the monitor. */
   private volatile @Nullable Heap preferred;
 
   /** Written under the monitor. */
-  private volatile Routes routes = new Routes(List.of());
+  private volatile PoolRouter router = new PoolRouter(List.of());
 
   /** Why no pool is to be expected, or null if a call should wait for one. Under the monitor. */
   private @Nullable String hopeless;
@@ -97,12 +97,12 @@ final class PoolService implements Pools {
 
   @Override
   public @Nullable Block retain(MemorySegment segment) {
-    return heaps.ledger.retain(segment);
+    return heaps.registry.retain(segment);
   }
 
   @Override
   public void trim() {
-    routes.members.forEach(Member::trim);
+    router.openPools.forEach(OpenPool::trim);
     heaps.trim(settings.floorBytes());
   }
 
@@ -115,14 +115,14 @@ final class PoolService implements Pools {
     return failures.get();
   }
 
-  void configure(Settings next) {
+  void configure(MpoolSettings next) {
     settings = next;
   }
 
   /** Sends new requests to these pools. If there are none, they wait unless a reason is given. */
-  synchronized void route(List<Member> members, @Nullable String whyNoneWillCome) {
+  synchronized void route(List<OpenPool> openPools, @Nullable String whyNoneWillCome) {
     preferred = null;
-    routes = new Routes(members);
+    router = new PoolRouter(openPools);
     hopeless = whyNoneWillCome;
     notifyAll();
   }
@@ -139,11 +139,11 @@ final class PoolService implements Pools {
     String site = settings.trackLeaks() ? site() : null;
     boolean trimmed = false;
     while (true) {
-      Routes current = awaitRoutes();
-      List<Candidate> candidates = current.route(hints);
+      PoolRouter current = awaitRoutes();
+      List<PoolCandidate> candidates = current.route(hints);
       List<String> reasons = List.of();
       boolean shortage = false;
-      for (Candidate candidate : candidates) {
+      for (PoolCandidate candidate : candidates) {
         Heap heap = candidate.heap();
         if (heap == null) {
           reasons = with(reasons, candidate, candidate.refusal());
@@ -165,7 +165,7 @@ final class PoolService implements Pools {
           }
         }
       }
-      if (current.equals(routes)) {
+      if (current.equals(router)) {
         if (trimmed || !shortage) {
           throw unmet(bytes, hints, reasons);
         }
@@ -175,22 +175,22 @@ final class PoolService implements Pools {
     }
   }
 
-  private synchronized void prefer(Routes basis, Heap heap) {
-    if (basis.equals(routes)) {
+  private synchronized void prefer(PoolRouter basis, Heap heap) {
+    if (basis.equals(router)) {
       preferred = heap;
     }
   }
 
   private Registration registerOnce(MemorySegment segment) {
     while (true) {
-      Routes current = awaitRoutes();
-      for (Member member : current.members) {
-        Registration registration = member.register(segment);
+      PoolRouter current = awaitRoutes();
+      for (OpenPool openPool : current.openPools) {
+        Registration registration = openPool.register(segment);
         if (registration != null) {
           return registration;
         }
       }
-      if (current.equals(routes)) {
+      if (current.equals(router)) {
         throw new McaException(
             "mpool: none of the selected pools ("
                 + current.names()
@@ -199,15 +199,15 @@ final class PoolService implements Pools {
     }
   }
 
-  private Routes awaitRoutes() {
-    Routes current = routes;
-    return current.members.isEmpty() ? awaitReplacement() : current;
+  private PoolRouter awaitRoutes() {
+    PoolRouter current = router;
+    return current.openPools.isEmpty() ? awaitReplacement() : current;
   }
 
-  private synchronized Routes awaitReplacement() {
-    Duration patience = settings.patience();
-    long deadline = System.nanoTime() + patience.toNanos();
-    while (routes.members.isEmpty()) {
+  private synchronized PoolRouter awaitReplacement() {
+    Duration waitTimeout = settings.waitTimeout();
+    long deadline = System.nanoTime() + waitTimeout.toNanos();
+    while (router.openPools.isEmpty()) {
       if (hopeless != null) {
         throw new McaException("mpool: " + hopeless);
       }
@@ -215,9 +215,9 @@ final class PoolService implements Pools {
       if (left <= 0) {
         throw new McaException(
             "mpool: no pool is running, and none started within "
-                + patience.toMillis()
+                + waitTimeout.toMillis()
                 + " ms ("
-                + Settings.WAIT
+                + MpoolSettings.WAIT
                 + "). Start or deploy one, such as slab.");
       }
       try {
@@ -227,7 +227,7 @@ final class PoolService implements Pools {
         throw new McaException("mpool: interrupted while waiting for a pool to start.", interrupt);
       }
     }
-    return routes;
+    return router;
   }
 
   private McaException unmet(long bytes, String hints, List<String> reasons) {
@@ -242,9 +242,9 @@ final class PoolService implements Pools {
   }
 
   private static List<String> with(
-      List<String> reasons, Candidate candidate, @Nullable String reason) {
+      List<String> reasons, PoolCandidate candidate, @Nullable String reason) {
     List<String> more = new ArrayList<>(reasons);
-    more.add("\n  " + candidate.member.name + ": " + reason);
+    more.add("\n  " + candidate.openPool.name + ": " + reason);
     return more;
   }
 

@@ -14,8 +14,8 @@ import java.util.List;
  * <pre>
  *    0  magic and wire version
  *    8  closed: 1 once the module has finished
- *  128  asleep: the number of the owner's wish to be woken, or 0; a futex word
- *  256  knocks: raised when a slot is filled or a link closes
+ *  128  asleep: the ticket of the owner's request to be woken, or 0; a futex word
+ *  256  signals: raised when a slot is filled or a link closes
  *  384  slots: each 0, or the id of a link file to attach
  * </pre>
  */
@@ -25,7 +25,7 @@ final class Doorbell {
   private static final long MAGIC = 0x6D63_6134_6A73_6D00L | SmTransport.WIRE_VERSION;
   private static final long CLOSED = 8;
   private static final long ASLEEP = 128;
-  private static final long KNOCKS = 256;
+  private static final long SIGNALS = 256;
   private static final long SLOTS = 384;
   private static final int FUTEX_WAIT = 0;
   private static final int FUTEX_WAKE = 1;
@@ -33,7 +33,7 @@ final class Doorbell {
 
   private final MemorySegment page;
   private final long address;
-  private int wishes;
+  private int tickets;
 
   private Doorbell(MemorySegment page) {
     this.page = page;
@@ -41,14 +41,14 @@ final class Doorbell {
   }
 
   static Doorbell create(Path file, Arena arena) throws IOException {
-    MemorySegment page = Folder.create(file, BYTES, arena);
-    Words.LONG.setRelease(page, 0L, MAGIC);
+    MemorySegment page = SharedFiles.create(file, BYTES, arena);
+    RawMemory.LONG.setRelease(page, 0L, MAGIC);
     return new Doorbell(page);
   }
 
   static Doorbell attach(Path file, Arena arena) throws IOException {
-    MemorySegment page = Folder.attach(file, arena);
-    if (page.byteSize() != BYTES || (long) Words.LONG.getAcquire(page, 0L) != MAGIC) {
+    MemorySegment page = SharedFiles.attach(file, arena);
+    if (page.byteSize() != BYTES || (long) RawMemory.LONG.getAcquire(page, 0L) != MAGIC) {
       throw new IOException(file + " is not of sm's wire version " + SmTransport.WIRE_VERSION);
     }
     return new Doorbell(page);
@@ -58,52 +58,52 @@ final class Doorbell {
    * Wakes the owner if it sleeps. There is no fence before the look; see {@link SmTransport#arm}.
    */
   void ring() {
-    if ((int) Words.INT.getOpaque(Words.ANYWHERE, address + ASLEEP) != 0) {
+    if ((int) RawMemory.INT.getOpaque(RawMemory.ANYWHERE, address + ASLEEP) != 0) {
       wake();
     }
   }
 
   void wake() {
-    if ((int) Words.INT.getAndSet(page, ASLEEP, 0) != 0) {
+    if ((int) RawMemory.INT.getAndSet(page, ASLEEP, 0) != 0) {
       Syscall.FUTEX.call(address + ASLEEP, FUTEX_WAKE, 1);
     }
   }
 
   /** Asks to be woken. Returns false if that was asked already. */
   boolean arm() {
-    wishes += 2;
-    return (boolean) Words.INT.compareAndSet(page, ASLEEP, 0, wishes | 1); // Odd, so never 0.
+    tickets += 2;
+    return (boolean) RawMemory.INT.compareAndSet(page, ASLEEP, 0, tickets | 1); // Odd, so never 0.
   }
 
-  /** Returns the number of the wish to be woken that stands, or 0 if none does. */
-  int wish() {
-    return (int) Words.INT.getVolatile(page, ASLEEP);
+  /** Returns the ticket of the standing request to be woken, or 0 if none does. */
+  int ticket() {
+    return (int) RawMemory.INT.getVolatile(page, ASLEEP);
   }
 
-  /** Sleeps while that very wish stands. Returns whether the time ran out. */
-  boolean sleep(int wish, MemorySegment timeout) {
-    return wish != 0
-        && Syscall.FUTEX.call(address + ASLEEP, FUTEX_WAIT, wish, timeout.address(), 0, 0)
+  /** Sleeps while that very ticket stands. Returns whether the time ran out. */
+  boolean sleep(int ticket, MemorySegment timeout) {
+    return ticket != 0
+        && Syscall.FUTEX.call(address + ASLEEP, FUTEX_WAIT, ticket, timeout.address(), 0, 0)
             == -ETIMEDOUT;
   }
 
-  void knock() {
-    int _ = (int) Words.INT.getAndAdd(page, KNOCKS, 1);
+  void signal() {
+    int _ = (int) RawMemory.INT.getAndAdd(page, SIGNALS, 1);
     wake();
   }
 
-  int knocks() {
-    return (int) Words.INT.getAcquire(page, KNOCKS);
+  int signals() {
+    return (int) RawMemory.INT.getAcquire(page, SIGNALS);
   }
 
   void requestLink(long id) throws IOException {
     for (long slot = SLOTS; slot < BYTES; slot += Long.BYTES) {
-      if ((boolean) Words.LONG.compareAndSet(page, slot, 0L, id)) {
+      if ((boolean) RawMemory.LONG.compareAndSet(page, slot, 0L, id)) {
         // Pairs with close: either the owner's last look finds the slot, or this finds the flag.
-        if ((long) Words.LONG.getVolatile(page, CLOSED) != 0) {
+        if ((long) RawMemory.LONG.getVolatile(page, CLOSED) != 0) {
           throw new IOException("that transport has closed");
         }
-        knock();
+        signal();
         return;
       }
     }
@@ -113,14 +113,14 @@ final class Doorbell {
   List<Long> takeRequests() {
     List<Long> ids = new ArrayList<>();
     for (long slot = SLOTS; slot < BYTES; slot += Long.BYTES) {
-      if ((long) Words.LONG.getVolatile(page, slot) != 0) {
-        ids.add((long) Words.LONG.getAndSet(page, slot, 0L));
+      if ((long) RawMemory.LONG.getVolatile(page, slot) != 0) {
+        ids.add((long) RawMemory.LONG.getAndSet(page, slot, 0L));
       }
     }
     return ids;
   }
 
   void close() {
-    Words.LONG.setVolatile(page, CLOSED, 1L);
+    RawMemory.LONG.setVolatile(page, CLOSED, 1L);
   }
 }

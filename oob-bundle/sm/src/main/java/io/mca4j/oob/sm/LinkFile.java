@@ -28,15 +28,15 @@ record LinkFile(MemorySegment memory, int side) {
 
   static LinkFile create(Path file, int ringBytes, int rank, long doorbellId, Arena arena)
       throws IOException {
-    MemorySegment memory = Folder.create(file, bytes(ringBytes), arena);
+    MemorySegment memory = SharedFiles.create(file, bytes(ringBytes), arena);
     memory.set(ValueLayout.JAVA_LONG, RANK, rank);
     memory.set(ValueLayout.JAVA_LONG, DOORBELL, doorbellId);
     return new LinkFile(memory, 0);
   }
 
   static LinkFile attach(Path file, Arena arena) throws IOException {
-    LinkFile link = new LinkFile(Folder.attach(file, arena), 1);
-    Folder.remove(file);
+    LinkFile link = new LinkFile(SharedFiles.attach(file, arena), 1);
+    SharedFiles.remove(file);
     if (link.ringBytes() < 2 * Link.MIN_PAYLOAD_BYTES || Integer.bitCount(link.ringBytes()) != 1) {
       throw new IOException(file + " has an impossible size");
     }
@@ -69,10 +69,10 @@ record LinkFile(MemorySegment memory, int side) {
   }
 
   void markClosed() {
-    Words.LONG.setVolatile(memory, CLOSED + (long) side * Long.BYTES, 1L);
+    RawMemory.LONG.setVolatile(memory, CLOSED + (long) side * Long.BYTES, 1L);
   }
 
   boolean isClosedByPeer() {
-    return (long) Words.LONG.getAcquire(memory, CLOSED + (1L - side) * Long.BYTES) != 0;
+    return (long) RawMemory.LONG.getAcquire(memory, CLOSED + (1L - side) * Long.BYTES) != 0;
   }
 }

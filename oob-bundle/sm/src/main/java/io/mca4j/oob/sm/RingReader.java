@@ -18,7 +18,7 @@ final class RingReader {
   }
 
   boolean hasFrame() {
-    long head = (long) Words.LONG.getAcquire(Words.ANYWHERE, address + Ring.cell(cells));
+    long head = (long) RawMemory.LONG.getAcquire(RawMemory.ANYWHERE, address + Ring.cell(cells));
     return (int) (head >>> 32) == Ring.stamp(cells);
   }
 
@@ -29,7 +29,7 @@ final class RingReader {
    */
   boolean deliver(FrameSink sink) {
     long cell = Ring.cell(cells);
-    int length = (int) Words.get(address + cell);
+    int length = (int) RawMemory.get(address + cell);
     if (length < 0 || length > dataBytes) {
       return false;
     }
@@ -40,19 +40,19 @@ final class RingReader {
       data = start + Ring.span(length);
     }
     sink.onFrame(
-        Words.get(address + cell + Ring.WORD0),
-        Words.get(address + cell + Ring.WORD1),
+        RawMemory.get(address + cell + Ring.WORD0),
+        RawMemory.get(address + cell + Ring.WORD1),
         ring,
         offset,
         length);
-    Words.LONG.setRelease(Words.ANYWHERE, address + Ring.DATA_READ, data);
-    Words.LONG.setRelease(Words.ANYWHERE, address + Ring.CELLS_READ, ++cells);
+    RawMemory.LONG.setRelease(RawMemory.ANYWHERE, address + Ring.DATA_READ, data);
+    RawMemory.LONG.setRelease(RawMemory.ANYWHERE, address + Ring.CELLS_READ, ++cells);
     return true;
   }
 
   /** Returns, once, whether the writer has asked to hear of room. */
   boolean takeRoomRequest() {
-    return (int) Words.INT.getOpaque(Words.ANYWHERE, address + Ring.WANTS_ROOM) != 0
-        && (int) Words.INT.getAndSet(ring, Ring.WANTS_ROOM, 0) != 0;
+    return (int) RawMemory.INT.getOpaque(RawMemory.ANYWHERE, address + Ring.WANTS_ROOM) != 0
+        && (int) RawMemory.INT.getAndSet(ring, Ring.WANTS_ROOM, 0) != 0;
   }
 }

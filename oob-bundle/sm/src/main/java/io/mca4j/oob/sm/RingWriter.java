@@ -36,9 +36,9 @@ final class RingWriter {
       MemorySegment.copy(payload, offset, ring, Ring.DATA + (start & (dataBytes - 1)), length);
       data = start + Ring.span(length);
     }
-    Words.set(cell + Ring.WORD0, word0);
-    Words.set(cell + Ring.WORD1, word1);
-    Words.LONG.setRelease(Words.ANYWHERE, cell, (long) Ring.stamp(cells) << 32 | length);
+    RawMemory.set(cell + Ring.WORD0, word0);
+    RawMemory.set(cell + Ring.WORD1, word1);
+    RawMemory.LONG.setRelease(RawMemory.ANYWHERE, cell, (long) Ring.stamp(cells) << 32 | length);
     cells++;
     return true;
   }
@@ -47,10 +47,10 @@ final class RingWriter {
     if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
       // Two words, which may overlap, cost less than setting up a copy.
       int last = length - Long.BYTES;
-      Words.set(to, payload.get(ValueLayout.JAVA_LONG_UNALIGNED, offset));
-      Words.set(to + last, payload.get(ValueLayout.JAVA_LONG_UNALIGNED, offset + last));
+      RawMemory.set(to, payload.get(ValueLayout.JAVA_LONG_UNALIGNED, offset));
+      RawMemory.set(to + last, payload.get(ValueLayout.JAVA_LONG_UNALIGNED, offset + last));
     } else {
-      MemorySegment.copy(payload, offset, Words.ANYWHERE, to, length);
+      MemorySegment.copy(payload, offset, RawMemory.ANYWHERE, to, length);
     }
   }
 
@@ -61,8 +61,8 @@ final class RingWriter {
   }
 
   private boolean fitsNow(int length) {
-    cellsRead = (long) Words.LONG.getAcquire(ring, Ring.CELLS_READ);
-    dataRead = (long) Words.LONG.getAcquire(ring, Ring.DATA_READ);
+    cellsRead = (long) RawMemory.LONG.getAcquire(ring, Ring.CELLS_READ);
+    dataRead = (long) RawMemory.LONG.getAcquire(ring, Ring.DATA_READ);
     return fits(length);
   }
 
@@ -71,7 +71,7 @@ final class RingWriter {
    * new.
    */
   boolean askForRoom() {
-    return refused >= 0 && (int) Words.INT.getAndSet(ring, Ring.WANTS_ROOM, 1) == 0;
+    return refused >= 0 && (int) RawMemory.INT.getAndSet(ring, Ring.WANTS_ROOM, 1) == 0;
   }
 
   /** Returns, once, whether the frame that was refused would fit by now. */

@@ -66,7 +66,7 @@ public final class SmComponent implements McaComponent<Transport> {
     long free = directory.toFile().getUsableSpace();
     long room =
         wiring.identity().incarnation() > 0
-                || new Folder(directory, wiring.identity().jobId())
+                || new SharedFiles(directory, wiring.identity().jobId())
                     .isInUseBy(wiring.identity().rank())
             ? directory.toFile().getTotalSpace()
             : free;
@@ -92,7 +92,9 @@ public final class SmComponent implements McaComponent<Transport> {
     Parameters parameters = context.parameters();
     Identity identity = wiring.identity();
     return new SmTransport(
-        new Folder(parameters.path(DIRECTORY), identity.jobId()), identity, ringBytes(parameters));
+        new SharedFiles(parameters.path(DIRECTORY), identity.jobId()),
+        identity,
+        ringBytes(parameters));
   }
 
   private IntSupplier ringBytes(Parameters parameters) {

@@ -97,8 +97,8 @@ final class SmLink implements Link {
     if (!closed) {
       closed = true;
       file.markClosed();
-      peer.knock();
-      Folder.remove(path);
+      peer.signal();
+      SharedFiles.remove(path);
       transport.lookAgain();
     }
   }

@@ -25,7 +25,7 @@ final class SmTransport implements Transport {
   private static final long SHORT_SLEEP_NS = 2_000_000;
   private static final long LONG_SLEEP_SECONDS = 1;
 
-  private final Folder folder;
+  private final SharedFiles folder;
   private final Identity identity;
   private final IntSupplier ringBytes;
   private final Arena arena = Arena.ofShared();
@@ -42,15 +42,15 @@ final class SmTransport implements Transport {
   private Doorbell doorbell;
 
   private SmLink[] links = {};
-  private int knocksSeen;
+  private int signalsSeen;
   private boolean lookAgain;
   private volatile boolean woken;
 
-  /** The wish that has outlasted a sleep, so that no peer can miss it. Only await uses it. */
-  private int seenWish;
+  /** The ticket that has outlasted a sleep, so that no peer can miss it. Only await uses it. */
+  private int seenTicket;
 
   /** {@code ringBytes} is asked for each new link, since other jobs take room meanwhile. */
-  SmTransport(Folder folder, Identity identity, IntSupplier ringBytes) {
+  SmTransport(SharedFiles folder, Identity identity, IntSupplier ringBytes) {
     this.folder = folder;
     this.identity = identity;
     this.ringBytes = ringBytes;
@@ -110,7 +110,7 @@ final class SmTransport implements Transport {
       peer.requestLink(linkId);
       return add(new SmLink(this, linkArena, path, file, peer, rank));
     } catch (IOException e) {
-      Folder.remove(path);
+      SharedFiles.remove(path);
       linkArena.close();
       throw e;
     }
@@ -145,7 +145,7 @@ final class SmTransport implements Transport {
 
   @Override
   public int poll(LinkEvents events) {
-    int work = lookAgain || doorbell.knocks() != knocksSeen ? review(events) : 0;
+    int work = lookAgain || doorbell.signals() != signalsSeen ? review(events) : 0;
     for (SmLink link : links) {
       work += link.poll(events);
     }
@@ -153,7 +153,7 @@ final class SmTransport implements Transport {
   }
 
   private int review(LinkEvents events) {
-    knocksSeen = doorbell.knocks();
+    signalsSeen = doorbell.signals();
     acceptLinks();
     lookAgain = false;
     for (SmLink link : links) {
@@ -176,9 +176,9 @@ final class SmTransport implements Transport {
     }
     if (!doorbell.arm() && asked) {
       doorbell
-          .wake(); // A long sleep may be in progress, and the next wish starts with a short one.
+          .wake(); // A long sleep may be in progress, and the next ticket starts with a short one.
     }
-    boolean idle = !lookAgain && doorbell.knocks() == knocksSeen;
+    boolean idle = !lookAgain && doorbell.signals() == signalsSeen;
     for (SmLink link : links) {
       idle &= !link.reader.hasFrame() && !link.writer.gainedRoom();
     }
@@ -187,9 +187,9 @@ final class SmTransport implements Transport {
 
   @Override
   public void await() {
-    int wish = doorbell.wish();
-    if (!woken && doorbell.sleep(wish, wish == seenWish ? longSleep : shortSleep)) {
-      seenWish = wish;
+    int ticket = doorbell.ticket();
+    if (!woken && doorbell.sleep(ticket, ticket == seenTicket ? longSleep : shortSleep)) {
+      seenTicket = ticket;
     }
     woken = false;
   }
@@ -214,7 +214,7 @@ final class SmTransport implements Transport {
       link.unmapIfClosed();
     }
     links = new SmLink[0];
-    Folder.remove(folder.doorbell(identity.rank(), id));
+    SharedFiles.remove(folder.doorbell(identity.rank(), id));
     arena.close();
     folder.sweep();
   }

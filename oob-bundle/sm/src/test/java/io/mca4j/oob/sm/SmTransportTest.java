@@ -23,7 +23,7 @@ final class SmTransportTest extends TransportContract {
   @Override
   protected Transport open(Identity identity) throws IOException {
     SmTransport transport =
-        new SmTransport(new Folder(directory, identity.jobId()), identity, () -> 32 << 10);
+        new SmTransport(new SharedFiles(directory, identity.jobId()), identity, () -> 32 << 10);
     transport.init();
     return transport;
   }
@@ -53,7 +53,7 @@ final class SmTransportTest extends TransportContract {
   void eachLinkGetsTheRingSizeOfItsMoment() throws IOException {
     SmTransport a =
         new SmTransport(
-            new Folder(directory, "job"),
+            new SharedFiles(directory, "job"),
             new Identity("job", 0, 2, 2, 0, "test", "secret"),
             List.of(2 << 20, 256 << 10).iterator()::next);
     a.init();
@@ -72,7 +72,7 @@ final class SmTransportTest extends TransportContract {
     try (Arena arena = Arena.ofShared()) {
       Doorbell doorbell = Doorbell.create(directory.resolve("doorbell"), arena);
       assertThat(doorbell.arm()).isTrue();
-      int first = doorbell.wish();
+      int first = doorbell.ticket();
       assertThat(doorbell.arm()).isFalse();
       assertThat(doorbell.sleep(first, arena.allocateFrom(JAVA_LONG, 0, 1))).isTrue();
       doorbell.wake();
@@ -85,7 +85,7 @@ final class SmTransportTest extends TransportContract {
   void openingRemovesWhatNoProcessHoldsAndNothingElse() throws IOException {
     Transport live = open(new Identity("live", 0, 2, 2, 0, "test", "secret"));
     Path held = files().getFirst();
-    Path stale = Files.createFile(new Folder(directory, "dead").doorbell(0, 1));
+    Path stale = Files.createFile(new SharedFiles(directory, "dead").doorbell(0, 1));
     Path foreign = Files.createFile(directory.resolve("notes"));
     open(new Identity("next", 0, 2, 2, 0, "test", "secret")).finish();
     assertThat(files()).containsExactlyInAnyOrder(held, foreign).doesNotContain(stale);
@@ -98,7 +98,7 @@ final class SmTransportTest extends TransportContract {
     Transport here = open(new Identity("job", 0, 2, 1, 0, "same", "secret"));
     SmTransport there =
         new SmTransport(
-            new Folder(elsewhere, "job"),
+            new SharedFiles(elsewhere, "job"),
             new Identity("job", 1, 2, 1, 0, "same", "secret"),
             () -> 32 << 10);
     there.init();

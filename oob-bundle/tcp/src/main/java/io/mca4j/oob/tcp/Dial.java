@@ -33,15 +33,15 @@ final class Dial {
   private static final long OWN_PAUSE_NS = TimeUnit.SECONDS.toNanos(1);
 
   /** Who dials. Exactly one of the {@code on} methods is called, unless the dial is cancelled. */
-  interface Caller {
+  interface Listener {
     Handshake.Request request(Handshake.Purpose purpose);
 
-    /** The peer has answered. The connection is the caller's now. */
-    void onVerdict(
+    /** The peer has answered. The connection is the listener's now. */
+    void onReply(
         Handshake.Purpose purpose,
-        Handshake.Verdict verdict,
+        Handshake.Reply reply,
         Handshake handshake,
-        Connection connection,
+        TcpConnection connection,
         InetSocketAddress address);
 
     /** The peer's module is at none of its addresses. */
@@ -55,12 +55,12 @@ final class Dial {
     WAITING,
     CONNECTING,
     CHALLENGE,
-    VERDICT,
+    REPLY,
     REJECTED
   }
 
-  private final Hub hub;
-  private final Caller caller;
+  private final TcpContext tcp;
+  private final Listener listener;
   private final Handshake.Purpose purpose;
   private final int rank;
   private final Contact peer;
@@ -71,19 +71,19 @@ final class Dial {
   private boolean over;
 
   Dial(
-      Hub hub,
-      Caller caller,
+      TcpContext tcp,
+      Listener listener,
       Handshake.Purpose purpose,
       int rank,
       Contact peer,
       List<InetSocketAddress> addresses,
       long delayNs) {
-    this.hub = hub;
-    this.caller = caller;
+    this.tcp = tcp;
+    this.listener = listener;
     this.purpose = purpose;
     this.rank = rank;
     this.peer = peer;
-    patienceNs = hub.settings.peerTimeoutNs() / 2;
+    patienceNs = tcp.settings.peerTimeoutNs() / 2;
     for (InetSocketAddress address : addresses) {
       attempts.add(new Attempt(address, startNs + delayNs + attempts.size() * STAGGER_NS));
     }
@@ -105,7 +105,7 @@ final class Dial {
     for (int i = 0; i < attempts.size() && !over; i++) {
       Attempt attempt = attempts.get(i);
       attempt.tick(nowNs);
-      connected |= attempt.step == Step.CHALLENGE || attempt.step == Step.VERDICT;
+      connected |= attempt.step == Step.CHALLENGE || attempt.step == Step.REPLY;
     }
     // While the peer's kernel holds a connection open, its process may just be paused.
     if (!connected && gapNs < OWN_PAUSE_NS) {
@@ -114,10 +114,10 @@ final class Dial {
     boolean unanswered =
         purpose == Handshake.Purpose.OPEN
             && gapNs < OWN_PAUSE_NS
-            && nowNs - startNs > hub.settings.answerTimeoutNs();
+            && nowNs - startNs > tcp.settings.answerTimeoutNs();
     if (!over && (patienceNs <= 0 || unanswered)) {
       cancel();
-      caller.onSilent(reasons());
+      listener.onSilent(reasons());
     }
   }
 
@@ -133,8 +133,8 @@ final class Dial {
     String problem = "no answer";
     private long dueNs;
     private boolean tried;
-    private @Nullable Connection connection;
-    private Handshake handshake = new Handshake(hub.self);
+    private @Nullable TcpConnection connection;
+    private Handshake handshake = new Handshake(tcp.self);
     private ByteBuffer message = ByteBuffer.allocate(0);
 
     Attempt(InetSocketAddress address, long dueNs) {
@@ -152,12 +152,12 @@ final class Dial {
       dueNs = nowNs + CONNECT_NS;
       try {
         connection =
-            Connection.of(
+            TcpConnection.of(
                 SocketChannel.open(),
                 SelectionKey.OP_CONNECT,
                 this::advance,
-                hub.reactor,
-                hub.settings);
+                tcp.reactor,
+                tcp.settings);
         connection.channel().connect(address);
         advance();
       } catch (IOException failure) {
@@ -168,39 +168,39 @@ final class Dial {
     }
 
     private void advance() {
-      hub.work++;
-      Connection open = Objects.requireNonNull(connection);
+      tcp.work++;
+      TcpConnection open = Objects.requireNonNull(connection);
       try {
         if (step == Step.CONNECTING) {
           if (open.channel().finishConnect()) {
             open.watch().interest(SelectionKey.OP_READ);
-            handshake = new Handshake(hub.self);
+            handshake = new Handshake(tcp.self);
             expect(Step.CHALLENGE, Handshake.CHALLENGE_BYTES);
             open.send(handshake.hello());
           }
         } else if (step == Step.CHALLENGE) {
           readChallenge(open);
         } else if (open.receive(message)) {
-          win(open, handshake.readVerdict(message));
+          win(open, handshake.readReply(message));
         }
       } catch (IOException failure) {
         failed(failure);
       }
     }
 
-    private void readChallenge(Connection open) throws IOException {
+    private void readChallenge(TcpConnection open) throws IOException {
       boolean whole = open.receive(message);
       Handshake.checkGreeting(message);
       if (!whole) {
         return;
       }
       handshake.checkChallenge(message, rank, peer);
-      if (attempts.stream().anyMatch(other -> other.step == Step.VERDICT)) {
+      if (attempts.stream().anyMatch(other -> other.step == Step.REPLY)) {
         // Two requests at once would leave the ends in doubt about which connection counts.
         throw new IOException("another address answered first");
       }
-      expect(Step.VERDICT, Handshake.VERDICT_BYTES);
-      open.send(handshake.request(caller.request(purpose)));
+      expect(Step.REPLY, Handshake.REPLY_BYTES);
+      open.send(handshake.request(listener.request(purpose)));
     }
 
     private void expect(Step next, int bytes) {
@@ -208,7 +208,7 @@ final class Dial {
       message = ByteBuffer.allocate(bytes);
     }
 
-    private void win(Connection open, Handshake.Verdict verdict) {
+    private void win(TcpConnection open, Handshake.Reply reply) {
       connection = null;
       cancel();
       for (Attempt other : attempts) {
@@ -216,14 +216,14 @@ final class Dial {
           other.noteSkipped();
         }
       }
-      caller.onVerdict(purpose, verdict, handshake, open, address);
+      listener.onReply(purpose, reply, handshake, open, address);
     }
 
     private void failed(IOException failure) {
       boolean refused = step == Step.CONNECTING && failure instanceof ConnectException;
       boolean rejected = refused || failure instanceof ProtocolException;
       hangUp();
-      problem = Connection.reason(failure);
+      problem = TcpConnection.reason(failure);
       step = rejected ? Step.REJECTED : Step.WAITING;
       long nowNs = System.nanoTime();
       dueNs = nowNs + STAGGER_NS;
@@ -236,14 +236,14 @@ final class Dial {
       }
       if (!over && attempts.stream().allMatch(attempt -> attempt.step == Step.REJECTED)) {
         cancel();
-        caller.onGone(purpose, reasons());
+        listener.onGone(purpose, reasons());
       }
     }
 
     private void noteSkipped() {
       if (purpose == Handshake.Purpose.OPEN) {
-        hub.counters.addressesSkipped++;
-        hub.events().onNote(rank, "skipped " + Contact.show(address) + ": " + problem);
+        tcp.counters.addressesSkipped++;
+        tcp.events().onNote(rank, "skipped " + Contact.show(address) + ": " + problem);
       }
     }
 

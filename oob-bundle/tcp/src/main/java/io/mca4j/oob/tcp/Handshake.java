@@ -19,7 +19,7 @@ import javax.crypto.spec.SecretKeySpec;
  * hello      dialer    magic 4, version 4, nonce 16
  * challenge  listener  magic 4, version 4, nonce 16, rank 4, module 8, tls 4, proof 32
  * request    dialer    purpose 4, rank 4, link 8, epoch 8, received 8, ackEvery 4, contact 700, proof 32
- * verdict    listener  known 4, received 8, ackEvery 4, proof 32
+ * reply      listener  known 4, received 8, ackEvery 4, proof 32
  * </pre>
  *
  * A proof is HMAC-SHA256, keyed with the job's secret, of the job's id and all messages so far. So
@@ -31,7 +31,7 @@ final class Handshake {
   static final int HELLO_BYTES = 24;
   static final int CHALLENGE_BYTES = 72;
   static final int REQUEST_BYTES = 768;
-  static final int VERDICT_BYTES = 48;
+  static final int REPLY_BYTES = 48;
 
   private static final int MAGIC = 0x4d434154; // "MCAT"
   private static final int NONCE_BYTES = 16;
@@ -41,12 +41,12 @@ final class Handshake {
 
   /** Why the dialer calls. The order is part of the wire format. */
   enum Purpose {
-    /** To make a link, or to finish making it if the verdict was lost. */
+    /** To make a link, or to finish making it if the reply was lost. */
     OPEN,
     /** To give a link a new connection. Only the end that opened it does so. */
     RESUME,
     /** To tell the end that opened a link that the connection of this epoch is broken. */
-    NUDGE,
+    REPORT_BREAK,
     /** To see whether the host still answers. */
     PROBE
   }
@@ -65,13 +65,13 @@ final class Handshake {
       Contact contact) {}
 
   /** The listener's answer. */
-  record Verdict(boolean known, long received, int ackEveryBytes) {
-    static final Verdict UNKNOWN = new Verdict(false, 0, 0);
+  record Reply(boolean known, long received, int ackEveryBytes) {
+    static final Reply UNKNOWN = new Reply(false, 0, 0);
   }
 
   private final Identity self;
   private final ByteBuffer transcript =
-      ByteBuffer.allocate(HELLO_BYTES + CHALLENGE_BYTES + REQUEST_BYTES + VERDICT_BYTES);
+      ByteBuffer.allocate(HELLO_BYTES + CHALLENGE_BYTES + REQUEST_BYTES + REPLY_BYTES);
 
   Handshake(Identity self) {
     this.self = self;
@@ -154,21 +154,20 @@ final class Handshake {
     }
   }
 
-  ByteBuffer verdict(Verdict verdict) {
+  ByteBuffer reply(Reply reply) {
     return seal(
-        ByteBuffer.allocate(VERDICT_BYTES)
-            .putInt(verdict.known() ? 1 : 0)
-            .putLong(verdict.received())
-            .putInt(verdict.ackEveryBytes()));
+        ByteBuffer.allocate(REPLY_BYTES)
+            .putInt(reply.known() ? 1 : 0)
+            .putLong(reply.received())
+            .putInt(reply.ackEveryBytes()));
   }
 
-  Verdict readVerdict(ByteBuffer message) throws ProtocolException {
-    Verdict verdict =
-        new Verdict(unseal(message).getInt() == 1, message.getLong(), message.getInt());
-    if (verdict.received() < 0 || verdict.ackEveryBytes() < 0) {
-      throw new ProtocolException("its verdict is malformed");
+  Reply readReply(ByteBuffer message) throws ProtocolException {
+    Reply reply = new Reply(unseal(message).getInt() == 1, message.getLong(), message.getInt());
+    if (reply.received() < 0 || reply.ackEveryBytes() < 0) {
+      throw new ProtocolException("its reply is malformed");
     }
-    return verdict;
+    return reply;
   }
 
   /** Returns a proof that ties further bytes, such as a TLS key, to this connection. */

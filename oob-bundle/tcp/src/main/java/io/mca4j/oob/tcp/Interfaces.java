@@ -26,20 +26,20 @@ final class Interfaces {
 
   static List<InetAddress> choose(Parameters parameters, Identity self) {
     return self.singleHost()
-            && parameters.list(Settings.IF_INCLUDE).isEmpty()
-            && parameters.list(Settings.IF_EXCLUDE).isEmpty()
+            && parameters.list(TcpSettings.IF_INCLUDE).isEmpty()
+            && parameters.list(TcpSettings.IF_EXCLUDE).isEmpty()
         ? List.of(InetAddress.getLoopbackAddress())
         : choose(parameters, self, locals());
   }
 
   static List<InetAddress> choose(Parameters parameters, Identity self, List<Local> locals) {
-    List<Predicate<Local>> include = rules(parameters, Settings.IF_INCLUDE);
-    List<Predicate<Local>> exclude = rules(parameters, Settings.IF_EXCLUDE);
+    List<Predicate<Local>> include = rules(parameters, TcpSettings.IF_INCLUDE);
+    List<Predicate<Local>> exclude = rules(parameters, TcpSettings.IF_EXCLUDE);
     if (!include.isEmpty() && !exclude.isEmpty()) {
       throw parameters.invalid(
-          Settings.IF_INCLUDE,
+          TcpSettings.IF_INCLUDE,
           "cannot be combined with "
-              + parameters.describe(Settings.IF_EXCLUDE)
+              + parameters.describe(TcpSettings.IF_EXCLUDE)
               + ". Set only one of them.");
     }
     Stream<Local> chosen =
@@ -62,7 +62,8 @@ final class Interfaces {
     }
     if (addresses.isEmpty() && !(include.isEmpty() && exclude.isEmpty())) {
       throw parameters.invalid(
-          include.isEmpty() ? Settings.IF_EXCLUDE : Settings.IF_INCLUDE, leavesNone(self, locals));
+          include.isEmpty() ? TcpSettings.IF_EXCLUDE : TcpSettings.IF_INCLUDE,
+          leavesNone(self, locals));
     }
     return addresses;
   }
@@ -73,14 +74,14 @@ final class Interfaces {
    */
   static void warnOfIdleInclude(McaContext context, Identity self) {
     Parameters parameters = context.parameters();
-    List<Predicate<Local>> include = rules(parameters, Settings.IF_INCLUDE);
+    List<Predicate<Local>> include = rules(parameters, TcpSettings.IF_INCLUDE);
     if (include.isEmpty() || !self.singleHost() || self.rank() != 0) {
       return;
     }
     List<Local> locals = locals();
     if (include.stream().noneMatch(rule -> locals.stream().anyMatch(rule))) {
       context.warn(
-          parameters.describe(Settings.IF_INCLUDE)
+          parameters.describe(TcpSettings.IF_INCLUDE)
               + " "
               + leavesNone(self, locals)
               + " This job has one host and uses loopback, but a job on several would not start.");

@@ -32,15 +32,15 @@ final class Listeners {
   private static final int ACCEPTS_PER_POLL = 32;
   private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(250);
 
-  private final Hub hub;
-  private final List<Reactor.Watch> watches = new ArrayList<>();
-  private final SequencedSet<Caller> unproven = new LinkedHashSet<>();
+  private final TcpContext tcp;
+  private final List<Reactor.Key> watches = new ArrayList<>();
+  private final SequencedSet<Unproven> unproven = new LinkedHashSet<>();
   private boolean paused;
   private long pausedUntilNs;
   private boolean pauseNoted;
 
-  Listeners(Hub hub) {
-    this.hub = hub;
+  Listeners(TcpContext tcp) {
+    this.tcp = tcp;
   }
 
   /**
@@ -49,25 +49,25 @@ final class Listeners {
   List<InetSocketAddress> bind() throws IOException {
     List<InetSocketAddress> bound = new ArrayList<>();
     String problem = "there is none";
-    for (InetAddress address : hub.settings.addresses()) {
+    for (InetAddress address : tcp.settings.addresses()) {
       try {
         ServerSocketChannel listener = bind(address);
-        watches.add(hub.reactor.watch(listener, SelectionKey.OP_ACCEPT, () -> accept(listener)));
+        watches.add(tcp.reactor.watch(listener, SelectionKey.OP_ACCEPT, () -> accept(listener)));
         bound.add((InetSocketAddress) listener.getLocalAddress());
       } catch (BindException failure) {
         problem = Contact.literal(address) + ": " + failure.getMessage();
       }
     }
-    PortRange ports = hub.settings.ports();
+    PortRange ports = tcp.settings.ports();
     if (bound.isEmpty() && ports.first() != 0) {
       throw new ParameterException(
-          Settings.PORT_RANGE
+          TcpSettings.PORT_RANGE
               + "="
               + ports.first()
               + "-"
               + ports.last()
               + " has no free port for "
-              + hub.self
+              + tcp.self
               + " ("
               + problem
               + "). Widen it: each rank needs one port, and a second during a live upgrade.");
@@ -79,7 +79,7 @@ final class Listeners {
   }
 
   private ServerSocketChannel bind(InetAddress address) throws IOException {
-    PortRange ports = hub.settings.ports();
+    PortRange ports = tcp.settings.ports();
     for (int tried = 1; ; tried++) {
       ServerSocketChannel listener =
           ServerSocketChannel.open(
@@ -90,7 +90,7 @@ final class Listeners {
         // Ranks start at different ports, so that they seldom compete.
         return listener.bind(
             new InetSocketAddress(
-                address, ports.first() + (hub.self.rank() + tried - 1) % ports.count()),
+                address, ports.first() + (tcp.self.rank() + tried - 1) % ports.count()),
             BACKLOG);
       } catch (IOException failure) {
         listener.close();
@@ -102,7 +102,7 @@ final class Listeners {
   }
 
   private void accept(ServerSocketChannel listener) {
-    hub.work++;
+    tcp.work++;
     try {
       for (int i = 0; i < ACCEPTS_PER_POLL; i++) {
         SocketChannel channel = listener.accept();
@@ -112,7 +112,7 @@ final class Listeners {
         if (unproven.size() == MAX_UNPROVEN) {
           unproven.getFirst().refuse();
         }
-        unproven.add(new Caller(channel));
+        unproven.add(new Unproven(channel));
       }
     } catch (IOException failure) {
       // Out of descriptors, most likely. The listener stays ready, so without a pause it would
@@ -122,10 +122,10 @@ final class Listeners {
       watches.forEach(watch -> watch.interest(0));
       if (!pauseNoted) {
         pauseNoted = true;
-        hub.events()
+        tcp.events()
             .onNote(
-                hub.self.rank(),
-                "tcp could not accept a connection: " + Connection.reason(failure));
+                tcp.self.rank(),
+                "tcp could not accept a connection: " + TcpConnection.reason(failure));
       }
     }
   }
@@ -145,30 +145,30 @@ final class Listeners {
   }
 
   /** The listener's side of one handshake. It reads a hello and a request, and nothing more. */
-  private final class Caller {
-    final long deadlineNs = System.nanoTime() + hub.settings.handshakeTimeoutNs();
-    private final Connection connection;
+  private final class Unproven {
+    final long deadlineNs = System.nanoTime() + tcp.settings.handshakeTimeoutNs();
+    private final TcpConnection connection;
     private ByteBuffer message = ByteBuffer.allocate(Handshake.HELLO_BYTES);
     private @Nullable Handshake handshake;
 
-    Caller(SocketChannel channel) throws IOException {
+    Unproven(SocketChannel channel) throws IOException {
       connection =
-          Connection.of(channel, SelectionKey.OP_READ, this::read, hub.reactor, hub.settings);
+          TcpConnection.of(channel, SelectionKey.OP_READ, this::read, tcp.reactor, tcp.settings);
     }
 
     private void read() {
-      hub.work++;
+      tcp.work++;
       try {
         boolean whole = connection.receive(message);
         if (handshake == null) {
           Handshake.checkGreeting(message);
           if (whole) {
-            handshake = new Handshake(hub.self);
-            connection.send(handshake.challenge(message, hub.contact()));
+            handshake = new Handshake(tcp.self);
+            connection.send(handshake.challenge(message, tcp.contact()));
             message = ByteBuffer.allocate(Handshake.REQUEST_BYTES);
           }
         } else if (whole) {
-          hub.admit(handshake.readRequest(message), handshake, connection);
+          tcp.admit(handshake.readRequest(message), handshake, connection);
           unproven.remove(this);
         }
       } catch (IOException failure) {
@@ -177,7 +177,7 @@ final class Listeners {
     }
 
     void refuse() {
-      hub.counters.strangersRefused++;
+      tcp.counters.strangersRefused++;
       unproven.remove(this);
       connection.close();
     }

@@ -44,10 +44,10 @@ final class Reactor {
   }
 
   /** Takes over a channel, and closes it if that fails. */
-  Watch watch(SelectableChannel channel, int operations, Runnable onReady) throws IOException {
+  Key watch(SelectableChannel channel, int operations, Runnable onReady) throws IOException {
     try {
       channel.configureBlocking(false);
-      return new Watch(channel, operations, onReady);
+      return new Key(channel, operations, onReady);
     } catch (IOException failure) {
       channel.close();
       throw failure;
@@ -127,7 +127,7 @@ final class Reactor {
     try (sleeper;
         poller) {
       for (SelectionKey key : List.copyOf(poller.keys())) {
-        ((Watch) key.attachment()).close();
+        ((Key) key.attachment()).close();
       }
     } catch (IOException | ClosedSelectorException ignored) {
       // The descriptors are released whatever close reports.
@@ -137,7 +137,7 @@ final class Reactor {
   private static void ignore(SelectionKey unused) {}
 
   private static void handle(SelectionKey key) {
-    ((Watch) key.attachment()).onReady.run();
+    ((Key) key.attachment()).onReady.run();
   }
 
   private static int selectNow(Selector selector, Consumer<SelectionKey> action) {
@@ -149,14 +149,14 @@ final class Reactor {
   }
 
   /** One socket in both selectors. Only the polling thread uses it. */
-  final class Watch {
+  final class Key {
     private final SelectableChannel channel;
     private final SelectionKey polled;
     private final SelectionKey slept;
     private int operations;
     private Runnable onReady;
 
-    private Watch(SelectableChannel channel, int operations, Runnable onReady) throws IOException {
+    private Key(SelectableChannel channel, int operations, Runnable onReady) throws IOException {
       this.channel = channel;
       this.operations = operations;
       this.onReady = onReady;

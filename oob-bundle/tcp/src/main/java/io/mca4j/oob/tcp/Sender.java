@@ -17,38 +17,38 @@ final class Sender {
   private static final int WRITE_THROUGH_BYTES = 128 * 1024;
 
   /** An idle link acknowledges this much, so that its peer can shrink its ring. */
-  private static final int IDLE_ACK_BYTES = Buffer.SMALL_BYTES / 2;
+  private static final int IDLE_ACK_BYTES = NativeBuffer.SMALL_BYTES / 2;
 
-  final Outbox outbox;
+  final SendWindow window;
 
-  private final Counters counters;
+  private final TcpCounters counters;
   private final int maxFrameBytes;
   private final boolean tls;
   private final int ackEveryBytes;
 
   /** Null between connections, after a failed write, and once the output is shut. */
-  private @Nullable Pipe pipe;
+  private @Nullable ByteStream stream;
 
   private long acknowledged;
   private long writes;
 
-  Sender(Settings settings, int peerAckEveryBytes, Counters counters) {
+  Sender(TcpSettings settings, int peerAckEveryBytes, TcpCounters counters) {
     this.counters = counters;
     maxFrameBytes = settings.maxFrameBytes();
     tls = settings.tls();
     ackEveryBytes = settings.resume() ? peerAckEveryBytes : 0;
-    outbox = new Outbox(settings.windowBytes(), ackEveryBytes > 0, counters);
+    window = new SendWindow(settings.windowBytes(), ackEveryBytes > 0, counters);
   }
 
   /** Goes on from the byte that the peer needs next. Returns false if that is not here. */
-  boolean attach(Pipe next, long peerReceived, long received) {
-    pipe = next;
+  boolean attach(ByteStream next, long peerReceived, long received) {
+    stream = next;
     acknowledged = received; // The handshake has said so.
-    return outbox.rewind(peerReceived);
+    return window.rewind(peerReceived);
   }
 
   void detach() {
-    pipe = null;
+    stream = null;
   }
 
   boolean trySend(
@@ -62,7 +62,7 @@ final class Sender {
       long received) {
     Objects.checkFromIndexSize(offset, length, payload.byteSize());
     Objects.checkIndex(length, maxFrameBytes + 1);
-    Outbox out = outbox;
+    SendWindow out = window;
     boolean through =
         length >= WRITE_THROUGH_BYTES && (lent || !out.keeps()) && payload.isNative() && !tls;
     if (!hasRoom(length, through)) {
@@ -74,7 +74,7 @@ final class Sender {
     }
     acknowledged = received;
     out.putHeader(length, received, word0, word1);
-    Pipe open = pipe;
+    ByteStream open = stream;
     if (through && open != null) {
       writes++;
       try {
@@ -92,17 +92,17 @@ final class Sender {
   }
 
   private boolean hasRoom(int length, boolean through) {
-    return outbox.hasRoomForData(length) && (!through || outbox.unwritten() == 0);
+    return window.hasRoomForData(length) && (!through || window.unwritten() == 0);
   }
 
   /** Writes what the socket takes, and returns how much that was. */
   int flush() {
-    Pipe open = pipe;
+    ByteStream open = stream;
     if (open == null) {
       return 0;
     }
     try {
-      int count = outbox.flush(open) + open.flush();
+      int count = window.flush(open) + open.flush();
       writes += count == 0 ? 0 : 1;
       return count;
     } catch (IOException failure) {
@@ -113,8 +113,8 @@ final class Sender {
   }
 
   boolean wantsToWrite() {
-    Pipe open = pipe;
-    return open != null && ((outbox.unwritten() > 0 && open.established()) || open.holdsOutput());
+    ByteStream open = stream;
+    return open != null && ((window.unwritten() > 0 && open.established()) || open.holdsOutput());
   }
 
   boolean owesAck(long delivered) {
@@ -126,24 +126,24 @@ final class Sender {
   }
 
   void acknowledge(long received) {
-    if (outbox.hasRoomForControl()) {
+    if (window.hasRoomForControl()) {
       acknowledged = received;
-      outbox.putHeader(Frames.ACK_ONLY, received, 0, 0);
+      window.putHeader(FrameLayout.ACK_ONLY, received, 0, 0);
       flush();
     }
   }
 
   void sayGoodbye(long received) {
-    if (outbox.hasRoomForControl()) {
-      outbox.putHeader(Frames.GOODBYE, received, 0, 0);
+    if (window.hasRoomForControl()) {
+      window.putHeader(FrameLayout.GOODBYE, received, 0, 0);
     }
     flush();
   }
 
   /** Shuts the socket's output if everything has been written. */
   void shutIfDrained() throws IOException {
-    Pipe open = pipe;
-    if (open != null && outbox.unwritten() == 0 && !open.holdsOutput()) {
+    ByteStream open = stream;
+    if (open != null && window.unwritten() == 0 && !open.holdsOutput()) {
       detach();
       open.channel.shutdownOutput();
     }

@@ -18,28 +18,28 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
 @ComponentInfo(framework = "oob", name = "tcp")
 @ServiceRanking(30)
 @Param(
-    key = Settings.IF_INCLUDE,
+    key = TcpSettings.IF_INCLUDE,
     type = Param.Type.LIST,
     level = 1,
     help =
         "The interfaces to listen on, by name (eth0) or subnet (10.1.0.0/16, fd00::/64), best"
             + " first. Empty means all but loopback. A job on one host uses only loopback.")
 @Param(
-    key = Settings.IF_EXCLUDE,
+    key = TcpSettings.IF_EXCLUDE,
     type = Param.Type.LIST,
     level = 1,
     help =
         "The interfaces not to listen on, by name or subnet. It cannot be combined with"
             + " oob_tcp_if_include.")
 @Param(
-    key = Settings.PORT_RANGE,
+    key = TcpSettings.PORT_RANGE,
     type = Param.Type.TEXT,
     level = 2,
     help =
         "The ports to listen on, such as 5000-5099: one for each rank on a host, and as many again"
             + " for a live upgrade. Empty means any free port.")
 @Param(
-    key = Settings.TLS,
+    key = TcpSettings.TLS,
     type = Param.Type.BOOL,
     byDefault = "false",
     level = 2,
@@ -47,7 +47,7 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
         "Whether to encrypt and protect all traffic with TLS 1.3. The job's secret vouches for the"
             + " keys, so no certificates are needed.")
 @Param(
-    key = Settings.PEER_TIMEOUT,
+    key = TcpSettings.PEER_TIMEOUT,
     type = Param.Type.DURATION,
     byDefault = "30s",
     min = "4s",
@@ -57,7 +57,7 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
         "A peer whose host has gone silent is reported within this time. Outages of under half of"
             + " it are survived. A paused process is not silent.")
 @Param(
-    key = Settings.HANDSHAKE_TIMEOUT,
+    key = TcpSettings.HANDSHAKE_TIMEOUT,
     type = Param.Type.DURATION,
     byDefault = "5s",
     min = "100ms",
@@ -65,7 +65,7 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
     level = 5,
     help = "How long an incoming connection has to prove that it belongs to the job.")
 @Param(
-    key = Settings.ANSWER_TIMEOUT,
+    key = TcpSettings.ANSWER_TIMEOUT,
     type = Param.Type.DURATION,
     byDefault = "10m",
     min = "1s",
@@ -75,14 +75,14 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
         "How long a new link waits at an address that accepts the connection and then says nothing,"
             + " as a paused process does.")
 @Param(
-    key = Settings.RESUME,
+    key = TcpSettings.RESUME,
     type = Param.Type.BOOL,
     byDefault = "true",
     help =
         "Whether to keep a copy of unacknowledged bytes, so that a broken connection resumes."
             + " Without it a break fails the link.")
 @Param(
-    key = Settings.WINDOW,
+    key = TcpSettings.WINDOW,
     type = Param.Type.SIZE,
     byDefault = "3m",
     min = "64k",
@@ -91,7 +91,7 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
         "The most bytes that a link keeps unacknowledged. It should exceed the network's bandwidth"
             + " times its round trip.")
 @Param(
-    key = Settings.MAX_FRAME,
+    key = TcpSettings.MAX_FRAME,
     type = Param.Type.SIZE,
     byDefault = "1m",
     min = "8k",
@@ -101,7 +101,7 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
         "The largest piece in which a message travels. A third of oob_tcp_window is used if that"
             + " is less.")
 @Param(
-    key = Settings.EAGER_LIMIT,
+    key = TcpSettings.EAGER_LIMIT,
     type = Param.Type.SIZE,
     byDefault = "64k",
     min = "1k",
@@ -120,8 +120,9 @@ public final class TcpComponent implements McaComponent<Transport> {
 
   @Override
   public Answer query(McaContext context) {
-    return Settings.read(context.parameters(), wiring.identity()).addresses().isEmpty()
-        ? new Answer.Declined("this host has no interface to listen on; see " + Settings.IF_INCLUDE)
+    return TcpSettings.read(context.parameters(), wiring.identity()).addresses().isEmpty()
+        ? new Answer.Declined(
+            "this host has no interface to listen on; see " + TcpSettings.IF_INCLUDE)
         : new Answer.Available();
   }
 
@@ -129,6 +130,6 @@ public final class TcpComponent implements McaComponent<Transport> {
   public Transport open(McaContext context) {
     Identity self = wiring.identity();
     Interfaces.warnOfIdleInclude(context, self);
-    return new TcpTransport(self, Settings.read(context.parameters(), self));
+    return new TcpTransport(self, TcpSettings.read(context.parameters(), self));
   }
 }

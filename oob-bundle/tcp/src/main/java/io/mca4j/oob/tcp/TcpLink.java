@@ -11,10 +11,10 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of a link: it joins a {@link Sender} and an {@link Inbox} to whichever connection its
- * {@link Lifeline} supplies.
+ * The life of a link: it joins a {@link Sender} and an {@link FrameDecoder} to whichever connection
+ * its {@link Connector} supplies.
  */
-final class TcpLink implements Link, Inbox.Control {
+final class TcpLink implements Link, FrameDecoder.Control {
   private static final long LINGER_NS = TimeUnit.SECONDS.toNanos(5);
   private static final int LAST_READS = 64;
 
@@ -26,34 +26,34 @@ final class TcpLink implements Link, Inbox.Control {
     RELEASED
   }
 
-  final Lifeline lifeline;
+  final Connector connector;
 
-  /** Whether the link is in {@link Hub#pending}. */
+  /** Whether the link is in {@link TcpContext#pending}. */
   boolean queued;
 
-  private final Hub hub;
+  private final TcpContext tcp;
   private State state = State.OPENING;
   private @Nullable Sender sender;
-  private @Nullable Inbox inbox;
-  private @Nullable Connection connection;
-  private @Nullable Pipe pipe;
+  private @Nullable FrameDecoder decoder;
+  private @Nullable TcpConnection connection;
+  private @Nullable ByteStream stream;
   private boolean announced;
   private long trafficAtTick;
   private long lingerEndNs;
 
-  TcpLink(Hub hub, long id, int rank, Contact peer, boolean opener) {
-    this.hub = hub;
-    lifeline = new Lifeline(hub, this, id, rank, peer, opener);
+  TcpLink(TcpContext tcp, long id, int rank, Contact peer, boolean opener) {
+    this.tcp = tcp;
+    connector = new Connector(tcp, this, id, rank, peer, opener);
   }
 
   @Override
   public int maxPayloadBytes() {
-    return hub.settings.maxFrameBytes();
+    return tcp.settings.maxFrameBytes();
   }
 
   @Override
   public int eagerBytes() {
-    return hub.settings.eagerBytes();
+    return tcp.settings.eagerBytes();
   }
 
   @Override
@@ -69,13 +69,13 @@ final class TcpLink implements Link, Inbox.Control {
 
   @Override
   public boolean isLent(long word0) {
-    return state == State.OPEN && sender != null && sender.outbox.isLent(word0);
+    return state == State.OPEN && sender != null && sender.window.isLent(word0);
   }
 
   @Override
   public void reclaim() {
     if (state == State.OPEN && sender != null) {
-      sender.outbox.reclaim();
+      sender.window.reclaim();
     }
   }
 
@@ -100,13 +100,13 @@ final class TcpLink implements Link, Inbox.Control {
   private void queueIfPending(Sender out) {
     if (!queued && (out.wantsToWrite() || holdsInput())) {
       queued = true;
-      hub.pending.add(this);
-      hub.wakeIfArmed();
+      tcp.pending.add(this);
+      tcp.wakeIfArmed();
     }
   }
 
   boolean holdsInput() {
-    return pipe != null && pipe.holdsInput();
+    return stream != null && stream.holdsInput();
   }
 
   /** Does what was left for this poll. */
@@ -115,7 +115,7 @@ final class TcpLink implements Link, Inbox.Control {
     if (out == null || connection == null) {
       return;
     }
-    hub.work += out.flush() == 0 ? 0 : 1;
+    tcp.work += out.flush() == 0 ? 0 : 1;
     if (!out.wantsToWrite()) {
       connection.watch().interest(SelectionKey.OP_READ);
       if (state == State.LINGERING) {
@@ -136,8 +136,8 @@ final class TcpLink implements Link, Inbox.Control {
   }
 
   void read() {
-    Pipe open = pipe;
-    Inbox in = inbox;
+    ByteStream open = stream;
+    FrameDecoder in = decoder;
     Sender out = sender;
     if (open == null || out == null) {
       return;
@@ -148,7 +148,7 @@ final class TcpLink implements Link, Inbox.Control {
       if (count < 0) {
         broke("it closed the connection");
       } else if (count > 0) {
-        hub.work++;
+        tcp.work++;
         if (in == null) {
           announce(open);
         } else if (state == State.OPEN && out.owesAck(in.delivered())) {
@@ -158,15 +158,15 @@ final class TcpLink implements Link, Inbox.Control {
       }
       queueIfPending(out);
     } catch (ProtocolException | SSLException malformed) {
-      fail("sent something malformed (" + Connection.reason(malformed) + ")");
+      fail("sent something malformed (" + TcpConnection.reason(malformed) + ")");
     } catch (IOException failure) {
-      broke(Connection.reason(failure));
+      broke(TcpConnection.reason(failure));
     }
   }
 
   @Override
   public boolean onAck(int lowHalf) {
-    return Objects.requireNonNull(sender).outbox.acknowledge(lowHalf);
+    return Objects.requireNonNull(sender).window.acknowledge(lowHalf);
   }
 
   @Override
@@ -175,63 +175,63 @@ final class TcpLink implements Link, Inbox.Control {
   }
 
   /** Goes on over a new connection, from the byte that the peer needs next. */
-  void attach(Connection next, Pipe nextPipe, long peerReceived, int peerAckEveryBytes) {
+  void attach(TcpConnection next, ByteStream nextStream, long peerReceived, int peerAckEveryBytes) {
     disconnect();
     if (state != State.OPENING && state != State.OPEN) {
       next.close();
       return;
     }
-    hub.work++;
+    tcp.work++;
     connection = next;
-    pipe = nextPipe;
+    stream = nextStream;
     next.watch().onReady(this::read);
     boolean first = state == State.OPENING;
     if (first) {
-      sender = new Sender(hub.settings, peerAckEveryBytes, hub.counters);
+      sender = new Sender(tcp.settings, peerAckEveryBytes, tcp.counters);
     }
     Sender out = Objects.requireNonNull(sender);
-    if (!out.attach(nextPipe, peerReceived, received())) {
+    if (!out.attach(nextStream, peerReceived, received())) {
       fail("cannot resume from byte " + peerReceived);
       return;
     }
     if (first) {
       state = State.OPEN;
     } else {
-      hub.counters.resumes++;
+      tcp.counters.resumes++;
     }
-    announce(nextPipe);
+    announce(nextStream);
     queueIfPending(out);
   }
 
   /** Gives the link to the base once frames can flow, which under TLS takes another round trip. */
-  private void announce(Pipe open) {
+  private void announce(ByteStream open) {
     if (!announced && open.established()) {
       announced = true;
-      inbox = new Inbox(hub.events().onOpen(this, lifeline.rank), this, hub.counters);
+      decoder = new FrameDecoder(tcp.events().onOpen(this, connector.rank), this, tcp.counters);
     }
   }
 
   /** The connection is lost, but perhaps not the peer. */
   void broke(String why) {
-    hub.work++;
+    tcp.work++;
     disconnect();
     if (state != State.OPEN) {
       release();
-    } else if (!Objects.requireNonNull(sender).outbox.keeps()) {
-      fail("is cut off (" + why + "), and " + Settings.RESUME + " is off");
+    } else if (!Objects.requireNonNull(sender).window.keeps()) {
+      fail("is cut off (" + why + "), and " + TcpSettings.RESUME + " is off");
     } else {
-      lifeline.restore(why);
+      connector.restore(why);
     }
   }
 
   /** Ends the link, with words that follow the peer's name. */
   void fail(String what) {
     boolean known =
-        (state == State.OPEN || state == State.OPENING) && (announced || lifeline.opener);
-    hub.work++;
+        (state == State.OPEN || state == State.OPENING) && (announced || connector.opener);
+    tcp.work++;
     release();
     if (known) {
-      hub.events().onFailure(this, lifeline + " " + what);
+      tcp.events().onFailure(this, connector + " " + what);
     }
   }
 
@@ -265,11 +265,11 @@ final class TcpLink implements Link, Inbox.Control {
   /** Closes the link now, because the module finishes. */
   void finish() {
     close();
-    for (int i = 0; i < LAST_READS && pipe != null; i++) {
-      int before = hub.work;
+    for (int i = 0; i < LAST_READS && stream != null; i++) {
+      int before = tcp.work;
       serve();
       read();
-      if (hub.work == before) {
+      if (tcp.work == before) {
         break;
       }
     }
@@ -277,10 +277,10 @@ final class TcpLink implements Link, Inbox.Control {
   }
 
   private void leave() {
-    lifeline.cancel();
-    hub.forget(this);
-    if (inbox != null) {
-      inbox.stop();
+    connector.cancel();
+    tcp.forget(this);
+    if (decoder != null) {
+      decoder.stop();
     }
   }
 
@@ -292,7 +292,7 @@ final class TcpLink implements Link, Inbox.Control {
     state = State.RELEASED;
     leave();
     disconnect();
-    hub.untidy = true;
+    tcp.hasReleasedLinks = true;
   }
 
   /** Frees the buffers of a released link, and returns whether it is one. */
@@ -300,13 +300,13 @@ final class TcpLink implements Link, Inbox.Control {
     if (state != State.RELEASED) {
       return false;
     }
-    if (inbox != null) {
-      inbox.free();
+    if (decoder != null) {
+      decoder.free();
     }
     if (sender != null) {
-      sender.outbox.free();
+      sender.window.free();
     }
-    inbox = null;
+    decoder = null;
     sender = null;
     return true;
   }
@@ -316,18 +316,18 @@ final class TcpLink implements Link, Inbox.Control {
       connection.close();
     }
     connection = null;
-    pipe = null;
+    stream = null;
     if (sender != null) {
       sender.detach();
     }
   }
 
   /** Returns whether {@link #tick} has something to do, now or later. */
-  boolean restless() {
+  boolean needsTick() {
     return state == State.LINGERING
-        || lifeline.restless()
-        || (inbox != null && inbox.large())
-        || (sender != null && (sender.owesIdleAck(received()) || sender.outbox.large()));
+        || connector.needsTick()
+        || (decoder != null && decoder.large())
+        || (sender != null && (sender.owesIdleAck(received()) || sender.window.large()));
   }
 
   /** Watches the peer, and gives back the memory of a link that was idle since the last tick. */
@@ -336,18 +336,18 @@ final class TcpLink implements Link, Inbox.Control {
       release();
     }
     Sender out = sender;
-    Inbox in = inbox;
+    FrameDecoder in = decoder;
     if (state != State.OPEN || out == null || in == null) {
       return;
     }
-    lifeline.tick(nowNs);
+    connector.tick(nowNs);
     long traffic = in.received() + out.writes();
     if (traffic == trafficAtTick) {
       if (out.owesIdleAck(in.received())) {
         out.acknowledge(in.received());
       }
       in.shrink();
-      out.outbox.shrink();
+      out.window.shrink();
       queueIfPending(out);
     }
     trafficAtTick = traffic;
@@ -362,7 +362,7 @@ final class TcpLink implements Link, Inbox.Control {
   }
 
   long received() {
-    return inbox == null ? 0 : inbox.received();
+    return decoder == null ? 0 : decoder.received();
   }
 
   long writes() {

@@ -29,19 +29,19 @@ final class TcpTransport implements Transport {
   private static final long LONGEST_LINK_TICK_NS = TimeUnit.SECONDS.toNanos(2);
 
   private final Identity self;
-  private final Settings settings;
-  private final Counters counters = new Counters();
+  private final TcpSettings settings;
+  private final TcpCounters counters = new TcpCounters();
   private final long linkTickNs;
-  private @Nullable Hub hub;
+  private @Nullable TcpContext tcp;
   private @Nullable Listeners listeners;
   private int pollsToRound;
   private long nextLinkTickNs = System.nanoTime();
   private long nextHandshakeTickNs = System.nanoTime();
 
   /** Set by the sleeping thread: the next poll must look at everything. */
-  private volatile boolean roused;
+  private volatile boolean woken;
 
-  TcpTransport(Identity self, Settings settings) {
+  TcpTransport(Identity self, TcpSettings settings) {
     this.self = self;
     this.settings = settings;
     linkTickNs = Math.min(LONGEST_LINK_TICK_NS, settings.peerTimeoutNs() / 16);
@@ -49,7 +49,7 @@ final class TcpTransport implements Transport {
 
   @Override
   public void init() throws IOException {
-    Hub made = new Hub(self, settings, counters, new Reactor());
+    TcpContext made = new TcpContext(self, settings, counters, new Reactor());
     try {
       listeners = new Listeners(made);
       List<InetSocketAddress> bound = listeners.bind();
@@ -61,7 +61,7 @@ final class TcpTransport implements Transport {
       made.reactor.close();
       throw failure;
     }
-    hub = made;
+    tcp = made;
   }
 
   @Override
@@ -69,8 +69,8 @@ final class TcpTransport implements Transport {
     Handshake.warmUp();
   }
 
-  private Hub hub() {
-    return Objects.requireNonNull(hub, "init has not run");
+  private TcpContext tcp() {
+    return Objects.requireNonNull(tcp, "init has not run");
   }
 
   private Listeners listeners() {
@@ -79,7 +79,7 @@ final class TcpTransport implements Transport {
 
   @Override
   public URI contact() {
-    return hub().contact().uri();
+    return tcp().contact().uri();
   }
 
   @Override
@@ -88,7 +88,7 @@ final class TcpTransport implements Transport {
       return Contact.parse(contact).tls() == settings.tls()
           ? Optional.empty()
           : Optional.of(
-              Settings.TLS
+              TcpSettings.TLS
                   + " is "
                   + settings.tls()
                   + " here and "
@@ -106,18 +106,18 @@ final class TcpTransport implements Transport {
       throw new IOException(why.get());
     }
     pollsToRound = 0;
-    return hub().open(rank, Contact.parse(contact));
+    return tcp().open(rank, Contact.parse(contact));
   }
 
   @Override
   public int poll(LinkEvents events) {
-    Hub shared = hub();
+    TcpContext shared = tcp();
     shared.events = events;
     shared.armed = false;
     shared.work = 0;
     serve(shared);
     List<TcpLink> links = shared.links;
-    if (--pollsToRound <= 0 || roused || links.size() > DIRECT_LINKS) {
+    if (--pollsToRound <= 0 || woken || links.size() > DIRECT_LINKS) {
       round(shared);
     } else {
       for (int i = 0; i < links.size(); i++) {
@@ -128,11 +128,11 @@ final class TcpTransport implements Transport {
     if (shared.work > 0) {
       serve(shared);
     }
-    tidy(shared);
+    removeReleased(shared);
     return shared.work;
   }
 
-  private static void serve(Hub shared) {
+  private static void serve(TcpContext shared) {
     for (int left = shared.pending.size(); left > 0; left--) {
       TcpLink link = shared.pending.remove();
       link.queued = false;
@@ -140,9 +140,9 @@ final class TcpTransport implements Transport {
     }
   }
 
-  private void round(Hub shared) {
-    if (roused) {
-      roused = false;
+  private void round(TcpContext shared) {
+    if (woken) {
+      woken = false;
     }
     shared.reactor.dispatch();
     long nowNs = System.nanoTime();
@@ -152,8 +152,8 @@ final class TcpTransport implements Transport {
         shared.links.get(i).tick(nowNs);
       }
     }
-    boolean shaking = handshaking(shared);
-    if (shaking) {
+    boolean handshaking = handshaking(shared);
+    if (handshaking) {
       nextHandshakeTickNs = nowNs + HANDSHAKE_TICK_NS;
       listeners().tick(nowNs);
       for (int i = 0; i < shared.dials.size(); i++) {
@@ -161,16 +161,16 @@ final class TcpTransport implements Transport {
       }
       shared.dials.removeIf(Dial::over);
     }
-    pollsToRound = shaking && shared.work > 0 ? 0 : POLLS_PER_ROUND;
+    pollsToRound = handshaking && shared.work > 0 ? 0 : POLLS_PER_ROUND;
   }
 
-  private boolean handshaking(Hub shared) {
+  private boolean handshaking(TcpContext shared) {
     return !shared.dials.isEmpty() || listeners().busy();
   }
 
-  private static void tidy(Hub shared) {
-    if (shared.untidy) {
-      shared.untidy = false;
+  private static void removeReleased(TcpContext shared) {
+    if (shared.hasReleasedLinks) {
+      shared.hasReleasedLinks = false;
       shared.links.removeIf(TcpLink::sweep);
     }
     shared.reactor.settle();
@@ -178,22 +178,22 @@ final class TcpTransport implements Transport {
 
   @Override
   public boolean arm() {
-    Hub shared = hub();
+    TcpContext shared = tcp();
     boolean ready = false;
-    boolean restless = false;
+    boolean needsTick = false;
     for (int i = 0; i < shared.links.size(); i++) {
       TcpLink link = shared.links.get(i);
       link.watchForRoom();
       ready |= link.holdsInput();
-      restless |= link.restless();
+      needsTick |= link.needsTick();
     }
-    boolean shaking = handshaking(shared);
-    long dueNs = shaking ? nextHandshakeTickNs : nextLinkTickNs;
-    shared.reactor.wakeAt(shaking || restless, dueNs);
-    tidy(shared);
+    boolean handshaking = handshaking(shared);
+    long dueNs = handshaking ? nextHandshakeTickNs : nextLinkTickNs;
+    shared.reactor.wakeAt(handshaking || needsTick, dueNs);
+    removeReleased(shared);
     if (ready
         || shared.reactor.anyReady()
-        || ((shaking || restless) && System.nanoTime() - dueNs >= 0)) {
+        || ((handshaking || needsTick) && System.nanoTime() - dueNs >= 0)) {
       pollsToRound = 0;
       return false;
     }
@@ -203,18 +203,18 @@ final class TcpTransport implements Transport {
 
   @Override
   public void await() {
-    hub().reactor.await();
-    roused = true;
+    tcp().reactor.await();
+    woken = true;
   }
 
   @Override
   public void wakeup() {
-    hub().reactor.wakeup();
+    tcp().reactor.wakeup();
   }
 
   @Override
   public void finish() {
-    Hub shared = hub();
+    TcpContext shared = tcp();
     shared.links.forEach(TcpLink::finish);
     shared.links.removeIf(TcpLink::sweep);
     shared.reactor.close();

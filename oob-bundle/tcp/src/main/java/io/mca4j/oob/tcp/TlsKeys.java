@@ -71,7 +71,7 @@ final class TlsKeys extends X509ExtendedKeyManager implements X509TrustManager {
       return engine;
     } catch (GeneralSecurityException | IOException missing) {
       throw new McaException(
-          Settings.TLS
+          TcpSettings.TLS
               + " needs TLS 1.3 with Ed25519, which this JDK does not allow: "
               + missing.getMessage(),
           missing);

@@ -115,7 +115,7 @@ class AdmissionTest {
         keep(
             new Peer(
                 Defaults.identity(0),
-                Defaults.context().with(Settings.ANSWER_TIMEOUT, Duration.ofMillis(200))));
+                Defaults.context().with(TcpSettings.ANSWER_TIMEOUT, Duration.ofMillis(200))));
     dialer.transport.connect(1, peer(1).at(silent()));
     pollUntil(() -> !dialer.failures.isEmpty(), dialer);
     assertThat(dialer.failures.getFirst()).contains("rank 1 on node1 does not answer");
@@ -127,7 +127,7 @@ class AdmissionTest {
         keep(
             new Peer(
                 Defaults.identity(1),
-                Defaults.context().with(Settings.HANDSHAKE_TIMEOUT, Duration.ofMillis(700))));
+                Defaults.context().with(TcpSettings.HANDSHAKE_TIMEOUT, Duration.ofMillis(700))));
     stray(listener, new byte[0]).close();
     SocketChannel silent = stray(listener, new byte[0]);
     SocketChannel http = stray(listener, "GET / HTTP/1.1\r\n".getBytes(StandardCharsets.US_ASCII));
@@ -154,7 +154,7 @@ class AdmissionTest {
         keep(
             new Peer(
                 Defaults.identity(1),
-                Defaults.context().with(Settings.HANDSHAKE_TIMEOUT, Duration.ofMinutes(10))));
+                Defaults.context().with(TcpSettings.HANDSHAKE_TIMEOUT, Duration.ofMinutes(10))));
     SocketChannel oldest = stray(listener, new byte[0]);
     for (int i = 0; i < Listeners.MAX_UNPROVEN; i++) {
       stray(listener, new byte[0]);
@@ -169,7 +169,8 @@ class AdmissionTest {
   @Test
   void contactsOfAnotherVersionOrProtectionAreUnreachable() throws IOException {
     Peer plain = peer(0);
-    Peer secure = keep(new Peer(Defaults.identity(1), Defaults.context().with(Settings.TLS, true)));
+    Peer secure =
+        keep(new Peer(Defaults.identity(1), Defaults.context().with(TcpSettings.TLS, true)));
     assertThat(plain.transport.whyUnreachable(secure.transport.contact()).orElseThrow())
         .contains("oob_tcp_tls is false here and true there");
     assertThat(
@@ -188,8 +189,8 @@ class AdmissionTest {
     Identity alone = new Identity("job", 3, 4, 1, 0, "node3", "the secret");
     var context =
         Defaults.context()
-            .with(Settings.PORT_RANGE, port + "-" + port)
-            .with(Settings.IF_INCLUDE, List.of("127.0.0.0/8"));
+            .with(TcpSettings.PORT_RANGE, port + "-" + port)
+            .with(TcpSettings.IF_INCLUDE, List.of("127.0.0.0/8"));
     assertThat(keep(new Peer(alone, context)).address().getPort()).isEqualTo(port);
     assertThatThrownBy(() -> new Peer(alone, context))
         .isInstanceOf(ParameterException.class)

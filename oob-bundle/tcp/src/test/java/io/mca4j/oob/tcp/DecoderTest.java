@@ -30,7 +30,7 @@ class DecoderTest {
           9, "node1", false, List.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), 1)));
 
   private final Random random = new Random(SEED);
-  private final Counters counters = new Counters();
+  private final TcpCounters counters = new TcpCounters();
 
   @Test
   void theHeapIsCapped() {
@@ -122,7 +122,7 @@ class DecoderTest {
         arrive(
             dialer.request(new Handshake.Request(Handshake.Purpose.RESUME, 0, 1, 2, 3, 4, CONTACT)),
             damaged == 2));
-    dialer.readVerdict(arrive(listener.verdict(new Handshake.Verdict(true, 5, 6)), damaged == 3));
+    dialer.readReply(arrive(listener.reply(new Handshake.Reply(true, 5, 6)), damaged == 3));
   }
 
   /** Flips a bit, or cuts the message short and lets noise follow. */
@@ -144,12 +144,13 @@ class DecoderTest {
         IntStream.range(0, 8)
             .map(_ -> random.nextInt(random.nextBoolean() ? 50 : 40_000))
             .toArray();
-    byte[] stream = new byte[Arrays.stream(lengths).sum() + lengths.length * Frames.HEADER_BYTES];
+    byte[] stream =
+        new byte[Arrays.stream(lengths).sum() + lengths.length * FrameLayout.HEADER_BYTES];
     random.nextBytes(stream);
     int at = 0;
     for (int length : lengths) {
-      Frames.putHeader(MemorySegment.ofArray(stream), at, length, 0, 0, 0);
-      at += Frames.HEADER_BYTES + length;
+      FrameLayout.putHeader(MemorySegment.ofArray(stream), at, length, 0, 0, 0);
+      at += FrameLayout.HEADER_BYTES + length;
       ends.add(at);
     }
     return stream;
@@ -158,8 +159,8 @@ class DecoderTest {
   /** Feeds the bytes in random pieces, and returns how many frames came out. */
   private long decode(byte[] stream) throws IOException {
     ByteBuffer source = ByteBuffer.wrap(stream);
-    Pipe pipe =
-        new Pipe(null) {
+    ByteStream stream =
+        new ByteStream(null) {
           @Override
           int read(ByteBuffer into) {
             assertThat(into.hasRemaining()).isTrue();
@@ -174,21 +175,21 @@ class DecoderTest {
         };
     try (Arena targets = Arena.ofConfined()) {
       Counting sink = new Counting(targets);
-      Inbox inbox = new Inbox(sink, sink, counters);
+      FrameDecoder decoder = new FrameDecoder(sink, sink, counters);
       try {
         while (source.hasRemaining()) {
-          inbox.read(pipe);
+          decoder.read(stream);
           assertThat(counters.bufferBytes)
-              .isLessThanOrEqualTo(Frames.HEADER_BYTES + Frames.MAX_PAYLOAD_BYTES);
+              .isLessThanOrEqualTo(FrameLayout.HEADER_BYTES + FrameLayout.MAX_PAYLOAD_BYTES);
         }
       } finally {
-        inbox.free();
+        decoder.free();
       }
       return sink.frames;
     }
   }
 
-  private final class Counting implements FrameSink, Inbox.Control {
+  private final class Counting implements FrameSink, FrameDecoder.Control {
     private final Arena targets;
     long frames;
 

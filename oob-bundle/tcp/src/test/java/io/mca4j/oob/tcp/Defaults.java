@@ -11,17 +11,17 @@ final class Defaults {
 
   static TestContext context() {
     return new TestContext()
-        .with(Settings.IF_INCLUDE, List.of())
-        .with(Settings.IF_EXCLUDE, List.of())
-        .with(Settings.PORT_RANGE, "")
-        .with(Settings.TLS, false)
-        .with(Settings.PEER_TIMEOUT, Duration.ofSeconds(30))
-        .with(Settings.HANDSHAKE_TIMEOUT, Duration.ofSeconds(5))
-        .with(Settings.ANSWER_TIMEOUT, Duration.ofMinutes(10))
-        .with(Settings.RESUME, true)
-        .with(Settings.WINDOW, 3 << 20)
-        .with(Settings.MAX_FRAME, 1 << 20)
-        .with(Settings.EAGER_LIMIT, 64 << 10);
+        .with(TcpSettings.IF_INCLUDE, List.of())
+        .with(TcpSettings.IF_EXCLUDE, List.of())
+        .with(TcpSettings.PORT_RANGE, "")
+        .with(TcpSettings.TLS, false)
+        .with(TcpSettings.PEER_TIMEOUT, Duration.ofSeconds(30))
+        .with(TcpSettings.HANDSHAKE_TIMEOUT, Duration.ofSeconds(5))
+        .with(TcpSettings.ANSWER_TIMEOUT, Duration.ofMinutes(10))
+        .with(TcpSettings.RESUME, true)
+        .with(TcpSettings.WINDOW, 3 << 20)
+        .with(TcpSettings.MAX_FRAME, 1 << 20)
+        .with(TcpSettings.EAGER_LIMIT, 64 << 10);
   }
 
   static Identity identity(int rank) {

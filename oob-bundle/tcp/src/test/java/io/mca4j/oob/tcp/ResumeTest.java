@@ -50,7 +50,7 @@ class ResumeTest {
   @CsvSource({"false, 65536, 40", "false, 3145728, 25", "true, 262144, 6"})
   void framesArriveOnceAndInOrderWhereverTheConnectionIsCut(boolean tls, int window, int resumes)
       throws IOException {
-    context.with(Settings.TLS, tls).with(Settings.WINDOW, window);
+    context.with(TcpSettings.TLS, tls).with(TcpSettings.WINDOW, window);
     connect();
     Random cuts = new Random(7);
     relay.nextCut = () -> cuts.nextInt(10) == 0 ? cuts.nextInt(1000) : cuts.nextInt(3 * window);
@@ -82,7 +82,7 @@ class ResumeTest {
 
   @Test
   void aLongFrameIsLentUntilItHasArrived() throws IOException {
-    context.with(Settings.WINDOW, 1 << 20);
+    context.with(TcpSettings.WINDOW, 1 << 20);
     connect();
     assertThat(dialer.tryLend(256 << 10)).isTrue();
     assertThat(dialer.links.getFirst().isLent(0)).isTrue();
@@ -112,7 +112,7 @@ class ResumeTest {
 
   @Test
   void aPeerThatIsPausedPastTheTimeoutIsWaitedFor() throws IOException {
-    context.with(Settings.PEER_TIMEOUT, Duration.ofSeconds(4));
+    context.with(TcpSettings.PEER_TIMEOUT, Duration.ofSeconds(4));
     connect();
     relay.untilCut.set(0);
     assertThat(dialer.trySend(100, false)).isTrue();
@@ -125,7 +125,7 @@ class ResumeTest {
 
   @Test
   void aRefusedReconnectFailsTheLinkAndNamesThePeer() throws IOException {
-    context.with(Settings.PEER_TIMEOUT, Duration.ofHours(1));
+    context.with(TcpSettings.PEER_TIMEOUT, Duration.ofHours(1));
     connect();
     relay.close();
     pollUntil(() -> dialer.failures.size() + listener.failures.size() == 2, dialer, listener);
@@ -135,7 +135,7 @@ class ResumeTest {
 
   @Test
   void withoutResumeABreakFailsTheLink() throws IOException {
-    context.with(Settings.RESUME, false);
+    context.with(TcpSettings.RESUME, false);
     connect();
     relay.untilCut.set(0);
     dialer.trySend(100, false);
@@ -145,7 +145,7 @@ class ResumeTest {
 
   @Test
   void anIdleLinkGivesItsMemoryBack() throws IOException {
-    context.with(Settings.PEER_TIMEOUT, Duration.ofSeconds(4));
+    context.with(TcpSettings.PEER_TIMEOUT, Duration.ofSeconds(4));
     connect();
     pollUntil(() -> dialer.trySend(200_000, false) && dialer.sent == 20, dialer, listener);
     assertThat(dialer.counter("buffer_bytes")).isGreaterThan(200_000);
@@ -153,7 +153,7 @@ class ResumeTest {
     pollUntil(
         () ->
             dialer.counter("buffer_bytes") + listener.counter("buffer_bytes")
-                == 4 * Buffer.SMALL_BYTES,
+                == 4 * NativeBuffer.SMALL_BYTES,
         dialer,
         listener);
     assertThat(dialer.trySend(200_000, false)).isTrue();
@@ -174,7 +174,7 @@ class ResumeTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void onlyTlsHidesThePayloadAndNeitherSendsTheSecret(boolean tls) throws IOException {
-    context.with(Settings.TLS, tls);
+    context.with(TcpSettings.TLS, tls);
     AtomicReference<String> seen = new AtomicReference<>("");
     dialer = new Peer(Defaults.identity(0), context);
     listener = new Peer(Defaults.identity(1), context);
@@ -197,7 +197,7 @@ class ResumeTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void damagedBytesFailTheLink(boolean tls) throws IOException {
-    context.with(Settings.TLS, tls);
+    context.with(TcpSettings.TLS, tls);
     connect();
     dialer.trySend(16, false);
     settle();

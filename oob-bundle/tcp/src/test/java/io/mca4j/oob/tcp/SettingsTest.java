@@ -40,8 +40,8 @@ class SettingsTest {
 
   private static TestContext lists(String include, String exclude) {
     return Defaults.context()
-        .with(Settings.IF_INCLUDE, items(include))
-        .with(Settings.IF_EXCLUDE, items(exclude));
+        .with(TcpSettings.IF_INCLUDE, items(include))
+        .with(TcpSettings.IF_EXCLUDE, items(exclude));
   }
 
   @ParameterizedTest
@@ -77,7 +77,7 @@ class SettingsTest {
     assertThat(context.warnings())
         .hasSize(warnings)
         .allSatisfy(
-            line -> assertThat(line).contains(Settings.IF_INCLUDE, "eht0", "lo (127.0.0.1)"));
+            line -> assertThat(line).contains(TcpSettings.IF_INCLUDE, "eht0", "lo (127.0.0.1)"));
   }
 
   @ParameterizedTest
@@ -109,7 +109,7 @@ class SettingsTest {
   })
   void unusablePortRangesAreRefused(String range, String message) {
     assertThatThrownBy(
-            () -> PortRange.read(Defaults.context().with(Settings.PORT_RANGE, range), SPREAD))
+            () -> PortRange.read(Defaults.context().with(TcpSettings.PORT_RANGE, range), SPREAD))
         .isInstanceOf(ParameterException.class)
         .hasMessageContainingAll("oob_tcp_port_range=" + range, message);
   }
@@ -117,7 +117,8 @@ class SettingsTest {
   @Test
   void aRangeMayHaveSpaces() {
     assertThat(
-            PortRange.read(Defaults.context().with(Settings.PORT_RANGE, " 5000 - 5003 "), SPREAD))
+            PortRange.read(
+                Defaults.context().with(TcpSettings.PORT_RANGE, " 5000 - 5003 "), SPREAD))
         .isEqualTo(new PortRange(5000, 5003));
   }
 

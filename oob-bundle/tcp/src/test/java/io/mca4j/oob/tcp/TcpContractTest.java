@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Nested;
 
 class TcpContractTest {
   private static Transport open(Identity identity, TestContext context) throws IOException {
-    TcpTransport transport = new TcpTransport(identity, Settings.read(context, identity));
+    TcpTransport transport = new TcpTransport(identity, TcpSettings.read(context, identity));
     transport.init();
     return transport;
   }
@@ -26,7 +26,7 @@ class TcpContractTest {
   class WithoutResume extends TransportContract {
     @Override
     protected Transport open(Identity identity) throws IOException {
-      return TcpContractTest.open(identity, Defaults.context().with(Settings.RESUME, false));
+      return TcpContractTest.open(identity, Defaults.context().with(TcpSettings.RESUME, false));
     }
   }
 
@@ -35,7 +35,8 @@ class TcpContractTest {
     @Override
     protected Transport open(Identity identity) throws IOException {
       return TcpContractTest.open(
-          identity, Defaults.context().with(Settings.TLS, true).with(Settings.WINDOW, 64 << 10));
+          identity,
+          Defaults.context().with(TcpSettings.TLS, true).with(TcpSettings.WINDOW, 64 << 10));
     }
   }
 }

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What all heaps share: the limit on reserved bytes, and the slabs by address. Threads: any. */
-public final class Ledger {
+public final class SlabRegistry {
   /** Sorted by address, and replaced as a whole, so that a lookup takes no lock. */
   private static final class Index {
     final Chunk[] chunks;
@@ -71,7 +71,7 @@ public final class Ledger {
     }
     MemorySegment block = slot.segment;
     return segment.byteSize() <= block.byteSize() - (offset - slot.offset)
-        ? new Hold(slot, block)
+        ? new RetainedBlock(slot, block)
         : null;
   }
 

@@ -4,7 +4,7 @@ import io.mca4j.framework.Parameters;
 import java.time.Duration;
 
 /** The base's parameters at one moment. */
-record Settings(long floorBytes, boolean trackLeaks, Duration patience) {
+record MpoolSettings(long floorBytes, boolean trackLeaks, Duration waitTimeout) {
   static final String LIMIT = "mpool_base_limit";
   static final String SPARE = "mpool_base_spare";
   static final String FLOOR = "mpool_base_floor";
@@ -12,10 +12,10 @@ record Settings(long floorBytes, boolean trackLeaks, Duration patience) {
   static final String WAIT = "mpool_base_wait";
 
   /** For calls that come before the framework is open. */
-  static final Settings UNOPENED = new Settings(0, false, Duration.ofSeconds(10));
+  static final MpoolSettings UNOPENED = new MpoolSettings(0, false, Duration.ofSeconds(10));
 
-  static Settings read(Parameters parameters) {
-    return new Settings(
+  static MpoolSettings read(Parameters parameters) {
+    return new MpoolSettings(
         parameters.size(FLOOR), parameters.bool(TRACK_LEAKS), parameters.duration(WAIT));
   }
 }

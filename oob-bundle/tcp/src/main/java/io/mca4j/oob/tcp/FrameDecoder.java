@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Cuts a link's incoming stream into frames. A frame may begin on one connection and end on
  * another.
  */
-final class Inbox {
+final class FrameDecoder {
   /** With less than this still to come, a copy is cheaper than a read of its own. */
   private static final int TARGET_MIN_BYTES = 4096;
 
@@ -35,9 +35,9 @@ final class Inbox {
 
   private final FrameSink sink;
   private final Control control;
-  private final Counters counters;
+  private final TcpCounters counters;
 
-  private Buffer buffer;
+  private NativeBuffer buffer;
   private int end;
   private long received;
   private boolean stopped;
@@ -51,18 +51,18 @@ final class Inbox {
   /** The target, if a socket can fill it. */
   private @Nullable ByteBuffer targetView;
 
-  private final View targets = new View();
+  private final ByteBufferView targets = new ByteBufferView();
   private long targetOffset;
   private long targetWord0;
   private long targetWord1;
   private int targetLength;
   private int filled;
 
-  Inbox(FrameSink sink, Control control, Counters counters) {
+  FrameDecoder(FrameSink sink, Control control, TcpCounters counters) {
     this.sink = sink;
     this.control = control;
     this.counters = counters;
-    buffer = new Buffer(Buffer.SMALL_BYTES, counters);
+    buffer = new NativeBuffer(NativeBuffer.SMALL_BYTES, counters);
   }
 
   long received() {
@@ -71,22 +71,23 @@ final class Inbox {
 
   /** Returns where in the stream the last whole frame ends. */
   long delivered() {
-    return received - (target == null ? end : Frames.HEADER_BYTES + filled);
+    return received - (target == null ? end : FrameLayout.HEADER_BYTES + filled);
   }
 
   /**
    * Reads once and delivers every whole frame. Returns the bytes read, or -1 at the end of the
    * connection.
    */
-  int read(Pipe pipe) throws IOException {
+  int read(ByteStream stream) throws IOException {
     ByteBuffer view = buffer.view;
     ByteBuffer direct = targetView;
     int count;
     if (direct == null) {
-      count = pipe.read(view.limit(afterTarget ? LOOKAHEAD_BYTES : buffer.capacity).position(end));
+      count =
+          stream.read(view.limit(afterTarget ? LOOKAHEAD_BYTES : buffer.capacity).position(end));
       afterTarget &= count == 0;
     } else { // A scattering read could take the next header too, but the JDK's makes garbage.
-      count = pipe.read(direct.position(direct.limit() - targetLength + filled));
+      count = stream.read(direct.position(direct.limit() - targetLength + filled));
       filled = targetLength - direct.remaining();
       afterTarget = true;
     }
@@ -105,21 +106,21 @@ final class Inbox {
     MemorySegment bytes = buffer.segment;
     int wanted = end == buffer.capacity ? BUSY_BYTES : 0;
     int at = target == null ? 0 : fill(0);
-    while (!stopped && end - at >= Frames.HEADER_BYTES) {
-      int length = bytes.get(Frames.INT, at);
-      if (length < Frames.GOODBYE || length > Frames.MAX_PAYLOAD_BYTES) {
+    while (!stopped && end - at >= FrameLayout.HEADER_BYTES) {
+      int length = bytes.get(FrameLayout.INT, at);
+      if (length < FrameLayout.GOODBYE || length > FrameLayout.MAX_PAYLOAD_BYTES) {
         throw new ProtocolException(
             "a frame claims a length of " + Integer.toUnsignedString(length) + " bytes");
       }
-      if (!control.onAck(bytes.get(Frames.INT, at + Frames.ACK_OFFSET))) {
+      if (!control.onAck(bytes.get(FrameLayout.INT, at + FrameLayout.ACK_OFFSET))) {
         throw new ProtocolException("a frame acknowledges bytes that were never sent");
       }
-      long word0 = bytes.get(Frames.LONG, at + Frames.WORD0_OFFSET);
-      long word1 = bytes.get(Frames.LONG, at + Frames.WORD1_OFFSET);
-      int payload = at + Frames.HEADER_BYTES;
+      long word0 = bytes.get(FrameLayout.LONG, at + FrameLayout.WORD0_OFFSET);
+      long word1 = bytes.get(FrameLayout.LONG, at + FrameLayout.WORD1_OFFSET);
+      int payload = at + FrameLayout.HEADER_BYTES;
       if (length < 0) {
         at = payload;
-        if (length == Frames.GOODBYE) {
+        if (length == FrameLayout.GOODBYE) {
           control.onGoodbye();
         }
       } else if (length <= end - payload) {
@@ -131,7 +132,7 @@ final class Inbox {
           && aim(word0, word1, length)) {
         at = fill(payload);
       } else {
-        wanted = Math.max(wanted, Frames.HEADER_BYTES + length);
+        wanted = Math.max(wanted, FrameLayout.HEADER_BYTES + length);
         break;
       }
     }
@@ -178,14 +179,14 @@ final class Inbox {
           from,
           Math.min(
               Math.max(capacity, 2 * buffer.capacity),
-              Frames.HEADER_BYTES + Frames.MAX_PAYLOAD_BYTES));
+              FrameLayout.HEADER_BYTES + FrameLayout.MAX_PAYLOAD_BYTES));
     } else if (from > 0 && end > 0) {
       MemorySegment.copy(buffer.segment, from, buffer.segment, 0, end);
     }
   }
 
   private void replace(int from, int capacity) {
-    Buffer next = new Buffer(capacity, counters);
+    NativeBuffer next = new NativeBuffer(capacity, counters);
     MemorySegment.copy(buffer.segment, from, next.segment, 0, end);
     buffer.free();
     buffer = next;
@@ -203,18 +204,18 @@ final class Inbox {
   }
 
   /** Reads once and throws the bytes away. */
-  int discard(Pipe pipe) throws IOException {
-    return pipe.read(buffer.view.clear());
+  int discard(ByteStream stream) throws IOException {
+    return stream.read(buffer.view.clear());
   }
 
   boolean large() {
-    return buffer.capacity > Buffer.SMALL_BYTES;
+    return buffer.capacity > NativeBuffer.SMALL_BYTES;
   }
 
   void shrink() {
     targets.forget();
     if (large() && end == 0) {
-      replace(0, Buffer.SMALL_BYTES);
+      replace(0, NativeBuffer.SMALL_BYTES);
     }
   }
 

@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Shows native memory to a socket. Using the same segment again allocates nothing. */
-final class View {
+final class ByteBufferView {
   private static final int MAX_BYTES = 1 << 30;
 
   private @Nullable MemorySegment viewed;

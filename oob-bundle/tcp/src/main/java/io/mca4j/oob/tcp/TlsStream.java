@@ -9,9 +9,10 @@ import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLException;
 
 /**
- * A pipe through TLS. Reads and writes drive the TLS handshake, and move no bytes until it is over.
+ * A stream through TLS. Reads and writes drive the TLS handshake, and move no bytes until it is
+ * over.
  */
-final class TlsPipe extends Pipe {
+final class TlsStream extends ByteStream {
   /** How many records share one system call. */
   private static final int RECORDS = 4;
 
@@ -27,7 +28,7 @@ final class TlsPipe extends Pipe {
   /** What is in {@code sealedIn} is less than a record. */
   private boolean starved = true;
 
-  private TlsPipe(SocketChannel channel, SSLEngine engine) {
+  private TlsStream(SocketChannel channel, SSLEngine engine) {
     super(channel);
     this.engine = engine;
     recordBytes = engine.getSession().getPacketBufferSize();
@@ -36,8 +37,8 @@ final class TlsPipe extends Pipe {
     plainIn = ByteBuffer.allocate(engine.getSession().getApplicationBufferSize()).flip();
   }
 
-  static Pipe over(SocketChannel channel, Handshake handshake, boolean client) {
-    return new TlsPipe(channel, TlsKeys.engine(handshake, client));
+  static ByteStream over(SocketChannel channel, Handshake handshake, boolean client) {
+    return new TlsStream(channel, TlsKeys.engine(handshake, client));
   }
 
   @Override

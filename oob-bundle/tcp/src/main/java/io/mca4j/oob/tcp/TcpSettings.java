@@ -6,7 +6,7 @@ import java.net.InetAddress;
 import java.util.List;
 
 /** The component's parameters, checked against each other and against the job. */
-record Settings(
+record TcpSettings(
     List<InetAddress> addresses,
     PortRange ports,
     boolean tls,
@@ -32,10 +32,10 @@ record Settings(
   /** Rarer acknowledgements save nothing, and leave more bytes to keep. */
   private static final int MAX_ACK_EVERY_BYTES = 256 * 1024;
 
-  static Settings read(Parameters parameters, Identity self) {
+  static TcpSettings read(Parameters parameters, Identity self) {
     int window = (int) parameters.size(WINDOW);
     int frame = (int) Math.min(parameters.size(MAX_FRAME), window / 3);
-    return new Settings(
+    return new TcpSettings(
         Interfaces.choose(parameters, self),
         PortRange.read(parameters, self),
         parameters.bool(TLS),

@@ -11,14 +11,18 @@ import java.util.concurrent.TimeUnit;
 import jdk.net.ExtendedSocketOptions;
 
 /** One TCP connection, from its first packet to its close. A link outlives any number of them. */
-record Connection(SocketChannel channel, Reactor.Watch watch) {
+record TcpConnection(SocketChannel channel, Reactor.Key watch) {
   private static final int KEEPALIVE_PROBES = 4;
 
   /** Takes over a channel, and closes it if that fails. */
-  static Connection of(
-      SocketChannel channel, int operations, Runnable onReady, Reactor reactor, Settings settings)
+  static TcpConnection of(
+      SocketChannel channel,
+      int operations,
+      Runnable onReady,
+      Reactor reactor,
+      TcpSettings settings)
       throws IOException {
-    Reactor.Watch watch = reactor.watch(channel, operations, onReady);
+    Reactor.Key watch = reactor.watch(channel, operations, onReady);
     try {
       // The kernel gives up on an idle connection after half the timeout; the rest is for resuming.
       int seconds = (int) TimeUnit.NANOSECONDS.toSeconds(settings.peerTimeoutNs() / 2);
@@ -33,7 +37,7 @@ record Connection(SocketChannel channel, Reactor.Watch watch) {
       watch.close();
       throw failure;
     }
-    return new Connection(channel, watch);
+    return new TcpConnection(channel, watch);
   }
 
   InetSocketAddress remote() throws IOException {

@@ -14,7 +14,7 @@ import java.nio.ByteOrder;
  *
  * The ack is the low half of how many bytes of the opposite stream have arrived.
  */
-final class Frames {
+final class FrameLayout {
   static final int HEADER_BYTES = 24;
   static final int ACK_OFFSET = 4;
   static final int WORD0_OFFSET = 8;
@@ -32,7 +32,7 @@ final class Frames {
   static final ValueLayout.OfLong LONG =
       ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
-  private Frames() {}
+  private FrameLayout() {}
 
   static void putHeader(
       MemorySegment into, long at, int length, long received, long word0, long word1) {

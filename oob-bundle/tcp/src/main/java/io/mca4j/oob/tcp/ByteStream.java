@@ -5,10 +5,10 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
 /** A connection's bytes after the handshake, as they are. Nothing blocks. */
-class Pipe {
+class ByteStream {
   final SocketChannel channel;
 
-  Pipe(SocketChannel channel) {
+  ByteStream(SocketChannel channel) {
     this.channel = channel;
   }
 
@@ -28,12 +28,12 @@ class Pipe {
     return 0;
   }
 
-  /** Writes what the pipe itself holds back, and returns how much. */
+  /** Writes what the stream itself holds back, and returns how much. */
   int flush() throws IOException {
     return 0;
   }
 
-  /** Returns whether the pipe itself holds bytes that the socket has not taken. */
+  /** Returns whether the stream itself holds bytes that the socket has not taken. */
   boolean holdsOutput() {
     return false;
   }

@@ -15,7 +15,7 @@ import java.util.List;
  * The shared files of one job. Each is owner-only, and its maker holds a lock on it for as long as
  * it is mapped, so a file that can be locked is one that a dead process left behind.
  */
-final class Folder {
+final class SharedFiles {
   private static final int AT_FDCWD = -100;
   private static final int O_RDWR = 02;
   private static final int O_CREAT_EXCL = 0100 | 0200;
@@ -33,7 +33,7 @@ final class Folder {
   private final Path directory;
   private final String jobPrefix;
 
-  Folder(Path directory, String jobId) {
+  SharedFiles(Path directory, String jobId) {
     this.directory = directory;
     jobPrefix = USER_PREFIX + jobId + ".";
   }

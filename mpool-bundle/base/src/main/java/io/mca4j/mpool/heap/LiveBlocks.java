@@ -11,11 +11,11 @@ import java.util.List;
  * @param bytes their total size
  * @param samples the size of each of the first few, and where it was allocated if that is known
  */
-public record Census(long blocks, long bytes, List<String> samples) {
+public record LiveBlocks(long blocks, long bytes, List<String> samples) {
   static final int MAX_SAMPLES = 20;
 
   /** Counts over these heaps. It is exact if no thread allocates or frees meanwhile. */
-  public static Census of(Collection<Heap> heaps) {
+  public static LiveBlocks of(Collection<Heap> heaps) {
     long[] blocksAndBytes = new long[2];
     List<String> samples = new ArrayList<>();
     for (Heap heap : heaps) {
@@ -29,6 +29,6 @@ public record Census(long blocks, long bytes, List<String> samples) {
             }
           });
     }
-    return new Census(blocksAndBytes[0], blocksAndBytes[1], samples);
+    return new LiveBlocks(blocksAndBytes[0], blocksAndBytes[1], samples);
   }
 }

@@ -9,14 +9,14 @@ import io.mca4j.posix.Mman;
  * @param spanBytes the size of a span that can hold it
  * @param alignment the alignment of that span
  */
-record Shape(int sizeClass, long spanBytes, long alignment) {
-  static Shape of(long bytes, long alignment, long maxClassBytes) {
+record SlotLayout(int sizeClass, long spanBytes, long alignment) {
+  static SlotLayout of(long bytes, long alignment, long maxClassBytes) {
     long rounded = Mman.alignUp(Math.max(bytes, 1), Math.min(alignment, SizeClasses.PAGE_BYTES));
     if (rounded <= maxClassBytes && alignment <= SizeClasses.PAGE_BYTES) {
       int sizeClass = SizeClasses.of((int) rounded);
-      return new Shape(sizeClass, SizeClasses.spanBytes(sizeClass), SizeClasses.PAGE_BYTES);
+      return new SlotLayout(sizeClass, SizeClasses.spanBytes(sizeClass), SizeClasses.PAGE_BYTES);
     }
-    return new Shape(
+    return new SlotLayout(
         SizeClasses.NONE,
         Mman.alignUp(rounded, SizeClasses.PAGE_BYTES),
         Math.max(alignment, SizeClasses.PAGE_BYTES));

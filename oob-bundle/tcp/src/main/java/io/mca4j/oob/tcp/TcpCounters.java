@@ -4,7 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** What a module has done. The polling thread writes; a reader may see slightly old values. */
-final class Counters {
+final class TcpCounters {
   long links;
   long bytesSent;
   long bytesReceived;

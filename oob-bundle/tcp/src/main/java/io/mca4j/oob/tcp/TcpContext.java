@@ -13,10 +13,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the parts of one module share. Only the thread that drives progress uses it. */
-final class Hub {
+final class TcpContext {
   final Identity self;
-  final Settings settings;
-  final Counters counters;
+  final TcpSettings settings;
+  final TcpCounters counters;
   final Reactor reactor;
 
   /** Every link that holds a socket or may get one. Links are removed only between polls. */
@@ -31,7 +31,7 @@ final class Hub {
   int work;
 
   /** A link has been released, and is still listed. */
-  boolean untidy;
+  boolean hasReleasedLinks;
 
   /** The base has stopped polling, so new work must wake it. */
   boolean armed;
@@ -42,7 +42,7 @@ final class Hub {
   private final Map<Long, TcpLink> opened = new HashMap<>();
   private final Map<Long, TcpLink> accepted = new HashMap<>();
 
-  Hub(Identity self, Settings settings, Counters counters, Reactor reactor) {
+  TcpContext(Identity self, TcpSettings settings, TcpCounters counters, Reactor reactor) {
     this.self = self;
     this.settings = settings;
     this.counters = counters;
@@ -59,12 +59,12 @@ final class Hub {
 
   TcpLink open(int rank, Contact peer) {
     TcpLink link = add(new TcpLink(this, Handshake.newLinkId(), rank, peer, true));
-    link.lifeline.open();
+    link.connector.open();
     return link;
   }
 
   private TcpLink add(TcpLink link) {
-    (link.lifeline.opener ? opened : accepted).put(link.lifeline.id, link);
+    (link.connector.opener ? opened : accepted).put(link.connector.id, link);
     links.add(link);
     counters.links++;
     return link;
@@ -72,7 +72,7 @@ final class Hub {
 
   /** From now on the peer is told that the link is unknown. */
   void forget(TcpLink link) {
-    if ((link.lifeline.opener ? opened : accepted).remove(link.lifeline.id, link)) {
+    if ((link.connector.opener ? opened : accepted).remove(link.connector.id, link)) {
       counters.links--;
     }
   }
@@ -85,14 +85,15 @@ final class Hub {
   }
 
   /** Answers a proven request, and takes over its connection unless it throws. */
-  void admit(Handshake.Request request, Handshake handshake, Connection connection)
+  void admit(Handshake.Request request, Handshake handshake, TcpConnection connection)
       throws IOException {
     Handshake.Purpose purpose = request.purpose();
     if (request.contact().tls() != settings.tls()) {
       throw new ProtocolException("the ends disagree about TLS");
     }
-    TcpLink link = (purpose == Handshake.Purpose.NUDGE ? opened : accepted).get(request.link());
-    if (link != null && link.lifeline.rank != request.rank()) {
+    TcpLink link =
+        (purpose == Handshake.Purpose.REPORT_BREAK ? opened : accepted).get(request.link());
+    if (link != null && link.connector.rank != request.rank()) {
       throw new ProtocolException("the link is another rank's");
     }
     if (link == null && purpose == Handshake.Purpose.OPEN) {
@@ -100,15 +101,14 @@ final class Hub {
     }
     if (link != null
         && (purpose == Handshake.Purpose.OPEN || purpose == Handshake.Purpose.RESUME)) {
-      link.lifeline.accept(request, handshake, connection);
+      link.connector.accept(request, handshake, connection);
       return;
     }
     connection.send(
-        handshake.verdict(
-            link == null ? Handshake.Verdict.UNKNOWN : new Handshake.Verdict(true, 0, 0)));
+        handshake.reply(link == null ? Handshake.Reply.UNKNOWN : new Handshake.Reply(true, 0, 0)));
     connection.close();
-    if (link != null && purpose == Handshake.Purpose.NUDGE) {
-      link.lifeline.nudged(request.epoch());
+    if (link != null && purpose == Handshake.Purpose.REPORT_BREAK) {
+      link.connector.onBreakReported(request.epoch());
     }
   }
 }

@@ -3,8 +3,8 @@ package io.mca4j.mpool.internal;
 import io.mca4j.framework.McaException;
 import io.mca4j.memory.Memory;
 import io.mca4j.mpool.Registration;
-import io.mca4j.mpool.heap.Census;
 import io.mca4j.mpool.heap.Heap;
+import io.mca4j.mpool.heap.LiveBlocks;
 import io.mca4j.mpool.spi.Hints;
 import io.mca4j.mpool.spi.PageSource;
 import io.mca4j.mpool.spi.Pool;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A pool that serves or drains, with what has been taken from it. Calls into the pool are made
  * under the monitor, so none is in flight once it is retired.
  */
-final class Member {
+final class OpenPool {
   final String name;
   final Pool pool;
   final Set<String> extraHints;
@@ -31,7 +31,7 @@ final class Member {
   private final Set<Handle> registrations = new HashSet<>();
   private boolean retired;
 
-  Member(String name, Pool pool, Heaps all) {
+  OpenPool(String name, Pool pool, Heaps all) {
     this.name = name;
     this.pool = pool;
     this.all = all;
@@ -75,8 +75,8 @@ final class Member {
     }
   }
 
-  synchronized Census census() {
-    return Census.of(heaps.values());
+  synchronized LiveBlocks liveBlocks() {
+    return LiveBlocks.of(heaps.values());
   }
 
   synchronized int registrationCount() {
@@ -106,18 +106,18 @@ final class Member {
   /** What the application holds. Once closed or detached, it refers to nothing of the pool's. */
   private static final class Handle implements Registration {
     final MemorySegment segment;
-    private volatile @Nullable Member member;
+    private volatile @Nullable OpenPool openPool;
     private final AtomicReference<@Nullable Registration> inner;
 
-    Handle(Member member, Registration inner, MemorySegment segment) {
-      this.member = member;
+    Handle(OpenPool openPool, Registration inner, MemorySegment segment) {
+      this.openPool = openPool;
       this.inner = new AtomicReference<>(inner);
       this.segment = segment;
     }
 
     @Override
     public void close() {
-      Member owner = member;
+      OpenPool owner = openPool;
       if (owner == null) {
         replace(null);
       } else {
@@ -127,13 +127,13 @@ final class Member {
       }
     }
 
-    /** The caller has the member's monitor, if there still is a member. */
+    /** The caller has the monitor of its pool, if it still has one. */
     void replace(@Nullable Registration next) {
       Registration previous = inner.getAndSet(next);
-      Member owner = member;
+      OpenPool owner = openPool;
       if (owner != null) {
         owner.registrations.remove(this);
-        member = null;
+        openPool = null;
       }
       if (previous != null) {
         previous.close();

@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /** Native memory that is given back at once: a warm rank may never collect garbage. */
-final class Buffer {
+final class NativeBuffer {
   /** What a link starts with in each direction, and returns to when idle. */
   static final int SMALL_BYTES = 16 * 1024;
 
@@ -15,9 +15,9 @@ final class Buffer {
   final MemorySegment segment;
   final ByteBuffer view;
   private final Arena arena = Arena.ofShared();
-  private final Counters counters;
+  private final TcpCounters counters;
 
-  Buffer(int capacity, Counters counters) {
+  NativeBuffer(int capacity, TcpCounters counters) {
     this.capacity = capacity;
     this.counters = counters;
     segment = arena.allocate(capacity, CACHE_LINE_BYTES);

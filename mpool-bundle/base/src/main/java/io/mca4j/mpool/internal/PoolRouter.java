@@ -9,20 +9,20 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** One selection of pools, and which of them each hint text leads to. Threads: any. */
-final class Routes {
+final class PoolRouter {
   /** Beyond this many different hint texts, further ones are worked out each time. */
   private static final int MAX_REMEMBERED = 256;
 
-  final List<Member> members;
-  private final Map<String, List<Candidate>> remembered = new ConcurrentHashMap<>();
+  final List<OpenPool> openPools;
+  private final Map<String, List<PoolCandidate>> remembered = new ConcurrentHashMap<>();
 
-  Routes(List<Member> members) {
-    this.members = List.copyOf(members);
+  PoolRouter(List<OpenPool> openPools) {
+    this.openPools = List.copyOf(openPools);
   }
 
   /** Returns the pools to try, best first. Throws if the hints are invalid. */
-  List<Candidate> route(String text) {
-    List<Candidate> route = remembered.get(text);
+  List<PoolCandidate> route(String text) {
+    List<PoolCandidate> route = remembered.get(text);
     if (route == null) {
       route = work(text);
       if (remembered.size() < MAX_REMEMBERED) {
@@ -33,17 +33,17 @@ final class Routes {
   }
 
   String names() {
-    return members.stream().map(member -> member.name).collect(Collectors.joining(", "));
+    return openPools.stream().map(openPool -> openPool.name).collect(Collectors.joining(", "));
   }
 
-  private List<Candidate> work(String text) {
+  private List<PoolCandidate> work(String text) {
     HintText parsed = HintText.parse(text);
-    List<Candidate> candidates = new ArrayList<>();
+    List<PoolCandidate> candidates = new ArrayList<>();
     Set<String> known = new TreeSet<>(List.of("mpool", "page_size"));
-    for (Member member : members) {
-      if (parsed.pool() == null || member.name.equals(parsed.pool())) {
-        candidates.add(new Candidate(member, parsed.hints()));
-        known.addAll(member.extraHints);
+    for (OpenPool openPool : openPools) {
+      if (parsed.pool() == null || openPool.name.equals(parsed.pool())) {
+        candidates.add(new PoolCandidate(openPool, parsed.hints()));
+        known.addAll(openPool.extraHints);
       }
     }
     if (candidates.isEmpty()) {

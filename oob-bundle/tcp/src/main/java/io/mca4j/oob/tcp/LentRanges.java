@@ -5,14 +5,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The stretches of a stream that were written from the sender's memory and are kept only there. */
-final class Loans {
+final class LentRanges {
   /** The first {@code count} are in use, oldest first. The others wait to be used again. */
-  private final List<Loan> loans = new ArrayList<>();
+  private final List<Range> ranges = new ArrayList<>();
 
   private int count;
 
   /** {@code length} bytes at {@code offset} of {@code source} belong at {@code position}. */
-  static final class Loan {
+  static final class Range {
     long word0;
     long position;
     MemorySegment source = MemorySegment.NULL;
@@ -21,29 +21,29 @@ final class Loans {
   }
 
   void add(long word0, long position, MemorySegment source, long offset, int length) {
-    if (count == loans.size()) {
-      loans.add(new Loan());
+    if (count == ranges.size()) {
+      ranges.add(new Range());
     }
-    Loan loan = loans.get(count++);
-    loan.word0 = word0;
-    loan.position = position;
-    loan.source = source;
-    loan.offset = offset;
-    loan.length = length;
+    Range range = ranges.get(count++);
+    range.word0 = word0;
+    range.position = position;
+    range.source = source;
+    range.offset = offset;
+    range.length = length;
   }
 
   boolean isEmpty() {
     return count == 0;
   }
 
-  Loan oldest() {
-    return loans.getFirst();
+  Range oldest() {
+    return ranges.getFirst();
   }
 
   void removeOldest() {
-    Loan loan = loans.removeFirst();
-    loan.source = MemorySegment.NULL;
-    loans.add(loan);
+    Range range = ranges.removeFirst();
+    range.source = MemorySegment.NULL;
+    ranges.add(range);
     count--;
   }
 
@@ -55,7 +55,7 @@ final class Loans {
 
   boolean has(long word0) {
     for (int i = 0; i < count; i++) {
-      if (loans.get(i).word0 == word0) {
+      if (ranges.get(i).word0 == word0) {
         return true;
       }
     }

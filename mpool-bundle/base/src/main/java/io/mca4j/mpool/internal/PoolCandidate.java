@@ -7,17 +7,17 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A pool to try for some hints. It is not asked until a request gets to it. Threads: any. */
-final class Candidate {
-  final Member member;
+final class PoolCandidate {
+  final OpenPool openPool;
   private final Hints hints;
   private volatile @Nullable Heap heap;
   private volatile @Nullable String refusal;
 
-  Candidate(Member member, Hints hints) {
-    this.member = member;
+  PoolCandidate(OpenPool openPool, Hints hints) {
+    this.openPool = openPool;
     this.hints = hints;
     refusal =
-        member.extraHints.containsAll(hints.extra().keySet())
+        openPool.extraHints.containsAll(hints.extra().keySet())
             ? null
             : "It does not know all of the hints.";
   }
@@ -26,7 +26,7 @@ final class Candidate {
   @Nullable Heap heap() {
     if (heap == null && refusal == null) {
       try {
-        heap = member.heap(hints);
+        heap = openPool.heap(hints);
       } catch (McaException refused) {
         refusal = refused.getMessage();
       }

@@ -5,7 +5,7 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 
 /** Ordered access to aligned words of shared memory. */
-final class Words {
+final class RawMemory {
   static final VarHandle INT = ValueLayout.JAVA_INT.varHandle().withInvokeExactBehavior();
   static final VarHandle LONG = ValueLayout.JAVA_LONG.varHandle().withInvokeExactBehavior();
 
@@ -16,7 +16,7 @@ final class Words {
   @SuppressWarnings("restricted")
   static final MemorySegment ANYWHERE = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
-  private Words() {}
+  private RawMemory() {}
 
   static long get(long address) {
     return ANYWHERE.get(ValueLayout.JAVA_LONG_UNALIGNED, address);

@@ -1,21 +1,23 @@
 package io.mca4j.mpool.heap;
 
+import static java.lang.invoke.ConstantBootstraps.fieldVarHandle;
+import static java.lang.invoke.MethodHandles.lookup;
+
 import io.mca4j.mpool.Block;
 import io.mca4j.mpool.Placement;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
 /** A pending request's claim on a block. */
-final class Hold implements Block {
+final class RetainedBlock implements Block {
   private static final VarHandle CLOSED =
-      Handles.field(MethodHandles.lookup(), "closed", boolean.class);
+      fieldVarHandle(lookup(), "closed", VarHandle.class, RetainedBlock.class, boolean.class);
 
   private final Slot slot;
   private final MemorySegment segment;
   private boolean closed;
 
-  Hold(Slot slot, MemorySegment segment) {
+  RetainedBlock(Slot slot, MemorySegment segment) {
     this.slot = slot;
     this.segment = segment;
     slot.hold();

@@ -9,9 +9,9 @@ import java.lang.foreign.MemorySegment;
  * <p>{@code kept <= written <= end} are positions in the stream, and {@code end - kept <= window}.
  * An empty ring starts again at its first byte, which is the one most likely to be in the cache.
  */
-final class Outbox {
+final class SendWindow {
   /** Kept free of data, so that two full links can still acknowledge each other. */
-  private static final int CONTROL_RESERVE_BYTES = 64 * Frames.HEADER_BYTES;
+  private static final int CONTROL_RESERVE_BYTES = 64 * FrameLayout.HEADER_BYTES;
 
   private static final int GROWTH = 4;
 
@@ -23,11 +23,12 @@ final class Outbox {
 
   private final int windowBytes;
   private final boolean keeps;
-  private final Counters counters;
-  private final MemorySegment wrappedHeader = MemorySegment.ofArray(new byte[Frames.HEADER_BYTES]);
-  private final View view = new View();
-  private final Loans loans = new Loans();
-  private Buffer ring;
+  private final TcpCounters counters;
+  private final MemorySegment wrappedHeader =
+      MemorySegment.ofArray(new byte[FrameLayout.HEADER_BYTES]);
+  private final ByteBufferView view = new ByteBufferView();
+  private final LentRanges lent = new LentRanges();
+  private NativeBuffer ring;
   private long kept;
   private long written;
   private long end;
@@ -36,11 +37,11 @@ final class Outbox {
   private int endOffset;
 
   /** With {@code keeps}, written bytes stay until they are acknowledged. */
-  Outbox(int windowBytes, boolean keeps, Counters counters) {
+  SendWindow(int windowBytes, boolean keeps, TcpCounters counters) {
     this.windowBytes = windowBytes;
     this.keeps = keeps;
     this.counters = counters;
-    ring = new Buffer(Buffer.SMALL_BYTES, counters);
+    ring = new NativeBuffer(NativeBuffer.SMALL_BYTES, counters);
   }
 
   boolean keeps() {
@@ -52,23 +53,23 @@ final class Outbox {
   }
 
   boolean hasRoomForData(int length) {
-    return end - kept + Frames.HEADER_BYTES + length + CONTROL_RESERVE_BYTES <= windowBytes;
+    return end - kept + FrameLayout.HEADER_BYTES + length + CONTROL_RESERVE_BYTES <= windowBytes;
   }
 
   boolean hasRoomForControl() {
-    return end - kept + Frames.HEADER_BYTES <= windowBytes;
+    return end - kept + FrameLayout.HEADER_BYTES <= windowBytes;
   }
 
   /** Adds a header, and makes room for the payload that must follow. */
   void putHeader(int length, long received, long word0, long word1) {
-    reserve(Frames.HEADER_BYTES + Math.max(length, 0));
-    if (endOffset + Frames.HEADER_BYTES < ring.capacity) {
-      Frames.putHeader(ring.segment, endOffset, length, received, word0, word1);
-      endOffset += Frames.HEADER_BYTES;
-      end += Frames.HEADER_BYTES;
+    reserve(FrameLayout.HEADER_BYTES + Math.max(length, 0));
+    if (endOffset + FrameLayout.HEADER_BYTES < ring.capacity) {
+      FrameLayout.putHeader(ring.segment, endOffset, length, received, word0, word1);
+      endOffset += FrameLayout.HEADER_BYTES;
+      end += FrameLayout.HEADER_BYTES;
     } else {
-      Frames.putHeader(wrappedHeader, 0, length, received, word0, word1);
-      put(wrappedHeader, 0, Frames.HEADER_BYTES);
+      FrameLayout.putHeader(wrappedHeader, 0, length, received, word0, word1);
+      put(wrappedHeader, 0, FrameLayout.HEADER_BYTES);
     }
   }
 
@@ -89,12 +90,12 @@ final class Outbox {
   }
 
   /** Writes what the socket takes, and returns how much that was. */
-  int flush(Pipe pipe) throws IOException {
+  int flush(ByteStream stream) throws IOException {
     int total = 0;
     while (written < end) {
       int from = offsetOf(written);
       int length = Math.min(unwritten(), ring.capacity - from);
-      int taken = pipe.write(ring.view.limit(from + length).position(from));
+      int taken = stream.write(ring.view.limit(from + length).position(from));
       wrote(taken);
       total += taken;
       if (taken < length) {
@@ -106,19 +107,19 @@ final class Outbox {
 
   /**
    * Adds the payload of the frame just begun, writing it from the caller's native memory. Only what
-   * the socket does not take is copied. What it takes is on loan, if bytes are kept.
+   * the socket does not take is copied. What it takes is lent, if bytes are kept.
    */
-  void writeThrough(Pipe pipe, long word0, MemorySegment payload, long offset, int length)
+  void writeThrough(ByteStream stream, long word0, MemorySegment payload, long offset, int length)
       throws IOException {
     put(payload, offset, HEAD_BYTES);
     long rest = offset + HEAD_BYTES;
     int taken = 0;
     try {
-      flush(pipe);
+      flush(stream);
       if (written == end) {
-        taken = pipe.write(view.of(payload, rest, length - HEAD_BYTES));
+        taken = stream.write(view.of(payload, rest, length - HEAD_BYTES));
         if (keeps) {
-          loans.add(word0, end, payload, rest, taken);
+          lent.add(word0, end, payload, rest, taken);
         }
         end += taken;
         endOffset = (endOffset + taken) % ring.capacity;
@@ -130,22 +131,22 @@ final class Outbox {
   }
 
   boolean isLent(long word0) {
-    return loans.has(word0);
+    return lent.has(word0);
   }
 
-  /** Copies what is on loan to its place in the ring. */
+  /** Copies what is lent to its place in the ring. */
   void reclaim() {
-    for (; !loans.isEmpty(); loans.removeOldest()) {
-      Loans.Loan loan = loans.oldest();
-      int arrived = (int) Math.max(0, kept - loan.position);
+    for (; !lent.isEmpty(); lent.removeOldest()) {
+      LentRanges.Range range = lent.oldest();
+      int arrived = (int) Math.max(0, kept - range.position);
       try {
         copyIn(
-            loan.source,
-            loan.offset + arrived,
-            offsetOf(loan.position + arrived),
-            loan.length - arrived);
+            range.source,
+            range.offset + arrived,
+            offsetOf(range.position + arrived),
+            range.length - arrived);
       } catch (IllegalStateException closedTooEarly) {
-        kept = loan.position + loan.length; // Only a resume from before here can miss them.
+        kept = range.position + range.length; // Only a resume from before here can miss them.
       }
     }
   }
@@ -171,7 +172,7 @@ final class Outbox {
       return false;
     }
     kept += advance;
-    loans.removeBefore(kept);
+    lent.removeBefore(kept);
     return true;
   }
 
@@ -187,13 +188,13 @@ final class Outbox {
   }
 
   boolean large() {
-    return ring.capacity > Buffer.SMALL_BYTES;
+    return ring.capacity > NativeBuffer.SMALL_BYTES;
   }
 
   void shrink() {
     view.forget();
-    if (large() && end - kept < Buffer.SMALL_BYTES) {
-      resize(Buffer.SMALL_BYTES);
+    if (large() && end - kept < NativeBuffer.SMALL_BYTES) {
+      resize(NativeBuffer.SMALL_BYTES);
     }
   }
 
@@ -212,7 +213,7 @@ final class Outbox {
   }
 
   private void resize(int capacity) {
-    Buffer next = new Buffer(capacity, counters);
+    NativeBuffer next = new NativeBuffer(capacity, counters);
     int used = (int) (end - kept);
     int from = offsetOf(kept);
     int first = Math.min(used, ring.capacity - from);

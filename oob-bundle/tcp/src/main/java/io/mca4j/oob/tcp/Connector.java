@@ -1,7 +1,7 @@
 package io.mca4j.oob.tcp;
 
 import io.mca4j.oob.tcp.Handshake.Purpose;
-import io.mca4j.oob.tcp.Handshake.Verdict;
+import io.mca4j.oob.tcp.Handshake.Reply;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
  * link that has written and then hears nothing makes a probing connection, which the peer's kernel
  * accepts and keeps alive even while the peer's process is paused.
  */
-final class Lifeline implements Dial.Caller {
+final class Connector implements Dial.Listener {
   /** Long enough for the opener to notice a break by itself, as it nearly always does. */
-  private static final long FIRST_NUDGE_NS = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final long FIRST_REPORT_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
-  private static final long NEXT_NUDGE_NS = TimeUnit.SECONDS.toNanos(1);
+  private static final long NEXT_REPORT_NS = TimeUnit.SECONDS.toNanos(1);
 
   final long id;
   final int rank;
   final boolean opener;
 
-  private final Hub hub;
+  private final TcpContext tcp;
   private final TcpLink link;
   private final Contact peer;
   private List<InetSocketAddress> addresses;
@@ -41,8 +41,8 @@ final class Lifeline implements Dial.Caller {
   private long heardNs;
   private long probedWrites;
 
-  Lifeline(Hub hub, TcpLink link, long id, int rank, Contact peer, boolean opener) {
-    this.hub = hub;
+  Connector(TcpContext tcp, TcpLink link, long id, int rank, Contact peer, boolean opener) {
+    this.tcp = tcp;
     this.link = link;
     this.id = id;
     this.rank = rank;
@@ -58,10 +58,10 @@ final class Lifeline implements Dial.Caller {
   /** The link has lost its connection. */
   void restore(String why) {
     cause = why;
-    dial(opener ? Purpose.RESUME : Purpose.NUDGE, opener ? 0 : FIRST_NUDGE_NS);
+    dial(opener ? Purpose.RESUME : Purpose.REPORT_BREAK, opener ? 0 : FIRST_REPORT_NS);
   }
 
-  void nudged(long brokenEpoch) {
+  void onBreakReported(long brokenEpoch) {
     if (brokenEpoch == epoch && link.connected()) {
       link.broke("the peer lost the connection");
     }
@@ -76,13 +76,13 @@ final class Lifeline implements Dial.Caller {
 
   private void dial(Purpose purpose, long delayNs) {
     cancel();
-    dial = new Dial(hub, this, purpose, rank, peer, addresses, delayNs);
-    hub.dials.add(dial);
-    hub.wakeIfArmed();
+    dial = new Dial(tcp, this, purpose, rank, peer, addresses, delayNs);
+    tcp.dials.add(dial);
+    tcp.wakeIfArmed();
   }
 
   /** Takes a connection that the opener has made. */
-  void accept(Handshake.Request request, Handshake handshake, Connection connection)
+  void accept(Handshake.Request request, Handshake handshake, TcpConnection connection)
       throws IOException {
     if (request.epoch() <= epoch && link.opened()) {
       throw new ProtocolException("a later connection has overtaken this one");
@@ -91,7 +91,7 @@ final class Lifeline implements Dial.Caller {
     try {
       source = connection.remote();
       connection.send(
-          handshake.verdict(new Verdict(true, link.received(), hub.settings.ackEveryBytes())));
+          handshake.reply(new Reply(true, link.received(), tcp.settings.ackEveryBytes())));
     } catch (IOException failure) {
       if (!link.opened()) {
         link.release();
@@ -112,7 +112,7 @@ final class Lifeline implements Dial.Caller {
   }
 
   private void attach(
-      Connection connection,
+      TcpConnection connection,
       Handshake handshake,
       List<InetSocketAddress> working,
       long peerReceived,
@@ -123,15 +123,15 @@ final class Lifeline implements Dial.Caller {
     heardNs = System.nanoTime();
     // The handshake's last message may be in flight too.
     probedWrites = -1;
-    Pipe pipe =
-        hub.settings.tls()
-            ? TlsPipe.over(connection.channel(), handshake, opener)
-            : new Pipe(connection.channel());
-    link.attach(connection, pipe, peerReceived, peerAckEvery);
+    ByteStream stream =
+        tcp.settings.tls()
+            ? TlsStream.over(connection.channel(), handshake, opener)
+            : new ByteStream(connection.channel());
+    link.attach(connection, stream, peerReceived, peerAckEvery);
   }
 
   /** Returns whether {@link #tick} has something to watch. */
-  boolean restless() {
+  boolean needsTick() {
     return remote && link.connected() && link.writes() != probedWrites;
   }
 
@@ -143,8 +143,8 @@ final class Lifeline implements Dial.Caller {
       heardBytes = link.received();
       heardNs = nowNs;
       cancel();
-    } else if (restless() && dial == null && nowNs - heardNs >= hub.settings.peerTimeoutNs() / 4) {
-      hub.counters.probes++;
+    } else if (needsTick() && dial == null && nowNs - heardNs >= tcp.settings.peerTimeoutNs() / 4) {
+      tcp.counters.probes++;
       cause = "";
       dial(Purpose.PROBE, 0);
     }
@@ -157,32 +157,32 @@ final class Lifeline implements Dial.Caller {
     }
     return new Handshake.Request(
         purpose,
-        hub.self.rank(),
+        tcp.self.rank(),
         id,
         epoch,
         link.received(),
-        hub.settings.ackEveryBytes(),
-        hub.contact());
+        tcp.settings.ackEveryBytes(),
+        tcp.contact());
   }
 
   @Override
-  public void onVerdict(
+  public void onReply(
       Purpose purpose,
-      Verdict verdict,
+      Reply reply,
       Handshake handshake,
-      Connection connection,
+      TcpConnection connection,
       InetSocketAddress address) {
     dial = null;
-    if (verdict.known() && (purpose == Purpose.OPEN || purpose == Purpose.RESUME)) {
-      attach(connection, handshake, List.of(address), verdict.received(), verdict.ackEveryBytes());
+    if (reply.known() && (purpose == Purpose.OPEN || purpose == Purpose.RESUME)) {
+      attach(connection, handshake, List.of(address), reply.received(), reply.ackEveryBytes());
       return;
     }
     connection.close();
     if (purpose == Purpose.PROBE) {
       probedWrites = link.writes();
       heardNs = System.nanoTime();
-    } else if (verdict.known()) {
-      dial(Purpose.NUDGE, NEXT_NUDGE_NS);
+    } else if (reply.known()) {
+      dial(Purpose.REPORT_BREAK, NEXT_REPORT_NS);
     } else {
       link.fail("closed the link");
     }
@@ -194,7 +194,7 @@ final class Lifeline implements Dial.Caller {
     switch (purpose) {
       case OPEN -> link.fail("cannot be reached (" + reasons + ")");
       case PROBE -> link.broke("its listener is gone");
-      case RESUME, NUDGE -> link.fail("is gone (" + cause + "; then " + reasons + ")");
+      case RESUME, REPORT_BREAK -> link.fail("is gone (" + cause + "; then " + reasons + ")");
     }
   }
 
@@ -206,11 +206,11 @@ final class Lifeline implements Dial.Caller {
             + (cause.isEmpty() ? "" : cause + "; then ")
             + reasons
             + "). Check the network and "
-            + Settings.IF_INCLUDE
+            + TcpSettings.IF_INCLUDE
             + ", or raise "
-            + Settings.PEER_TIMEOUT
+            + TcpSettings.PEER_TIMEOUT
             + ", which is "
-            + TimeUnit.NANOSECONDS.toSeconds(hub.settings.peerTimeoutNs())
+            + TimeUnit.NANOSECONDS.toSeconds(tcp.settings.peerTimeoutNs())
             + " s");
   }
 
