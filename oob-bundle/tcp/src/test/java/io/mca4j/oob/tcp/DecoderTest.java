@@ -159,7 +159,7 @@ class DecoderTest {
   /** Feeds the bytes in random pieces, and returns how many frames came out. */
   private long decode(byte[] stream) throws IOException {
     ByteBuffer source = ByteBuffer.wrap(stream);
-    ByteStream stream =
+    ByteStream connection =
         new ByteStream(null) {
           @Override
           int read(ByteBuffer into) {
@@ -178,7 +178,7 @@ class DecoderTest {
       FrameDecoder decoder = new FrameDecoder(sink, sink, counters);
       try {
         while (source.hasRemaining()) {
-          decoder.read(stream);
+          decoder.read(connection);
           assertThat(counters.bufferBytes)
               .isLessThanOrEqualTo(FrameLayout.HEADER_BYTES + FrameLayout.MAX_PAYLOAD_BYTES);
         }
