@@ -30,6 +30,9 @@
     <module>vprotocol-bundle/example</module>
     <module>vprotocol-bundle/pessimist</module>
     <module>distribution/job</module>
+    <module>distribution/mpi/core</module>
+    <module>distribution/mpi/openmpi</module>
+    <module>distribution/mpi/mpj</module>
     <module>distribution/shell</module>
     <module>distribution/launcher</module>
     <module>distribution/examples</module>
