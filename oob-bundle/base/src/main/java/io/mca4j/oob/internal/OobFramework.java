@@ -35,7 +35,7 @@ public final class OobFramework implements Framework<Transport> {
   private final WireupFramework wireup;
   private final Pools pools;
   private final List<ServiceRegistration<?>> services = new ArrayList<>();
-  private volatile @Nullable Rank rank;
+  private volatile @Nullable Engine engine;
 
   @Activate
   public OobFramework(
@@ -62,21 +62,21 @@ public final class OobFramework implements Framework<Transport> {
 
   @Override
   public void open(McaContext context) {
-    if (rank != null) {
+    if (engine != null) {
       return;
     }
-    Rank opened =
-        Rank.assemble(
+    Engine opened =
+        new Engine(
             context,
             wireup.selected(),
             pools::retain,
             this::declinedTransports,
             System::nanoTime,
             null);
-    rank = opened;
-    services.add(bundle.registerService(Oob.class, opened.endpoint(), null));
-    services.add(bundle.registerService(Notices.class, opened.engine().notices, null));
-    services.add(bundle.registerService(Interception.class, opened.recovery(), null));
+    engine = opened;
+    services.add(bundle.registerService(Oob.class, opened.endpoint, null));
+    services.add(bundle.registerService(Notices.class, opened.notices, null));
+    services.add(bundle.registerService(Interception.class, opened.recovery, null));
   }
 
   /** Goes on the card, so that a peer that cannot reach this rank can say why. */
@@ -98,7 +98,7 @@ public final class OobFramework implements Framework<Transport> {
   }
 
   private Swaps swaps() {
-    return Objects.requireNonNull(rank, "oob is not open").swaps();
+    return Objects.requireNonNull(engine, "oob is not open").swaps;
   }
 
   @Override
@@ -119,18 +119,18 @@ public final class OobFramework implements Framework<Transport> {
 
   @Override
   public Map<String, Long> counters() {
-    Rank opened = rank;
-    return opened == null ? Map.of() : opened.engine().counters.read();
+    Engine opened = engine;
+    return opened == null ? Map.of() : opened.local.counters.read();
   }
 
   @Override
   @Deactivate
   public synchronized void close() {
-    if (rank != null) {
+    if (engine != null) {
       swaps().close();
       services.forEach(ServiceRegistration::unregister);
       services.clear();
-      rank = null;
+      engine = null;
     }
   }
 }

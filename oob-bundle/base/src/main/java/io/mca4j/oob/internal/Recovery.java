@@ -1,10 +1,20 @@
 package io.mca4j.oob.internal;
 
 import io.mca4j.framework.McaException;
+import io.mca4j.framework.McaException.Kind;
 import io.mca4j.oob.intercept.Interception;
 import io.mca4j.oob.intercept.Interceptor;
 import io.mca4j.oob.intercept.Journal;
 import io.mca4j.oob.intercept.Positions;
+import io.mca4j.oob.internal.channel.Channel;
+import io.mca4j.oob.internal.channel.Channels;
+import io.mca4j.oob.internal.link.Peer;
+import io.mca4j.oob.internal.local.LocalRank;
+import io.mca4j.oob.internal.local.ProtocolHooks;
+import io.mca4j.oob.internal.match.Arrival;
+import io.mca4j.oob.internal.match.Matcher;
+import io.mca4j.oob.internal.match.Requests;
+import io.mca4j.oob.internal.progress.Progress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,104 +22,109 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Attaches a protocol, and saves and restores the engine's positions for it. */
+/** Attaches a protocol, and saves and restores the channels' positions for it. */
 final class Recovery implements Interception {
-  private final Engine engine;
+  private final LocalRank local;
+  private final ProtocolHooks hooks;
+  private final Matcher matcher;
+  private final Requests requests;
+  private final Channels channels;
+  private final Progress progress;
   private Positions from = Positions.START;
 
-  Recovery(Engine engine) {
-    this.engine = engine;
+  Recovery(
+      LocalRank local,
+      ProtocolHooks hooks,
+      Matcher matcher,
+      Requests requests,
+      Channels channels,
+      Progress progress) {
+    this.local = local;
+    this.hooks = hooks;
+    this.matcher = matcher;
+    this.requests = requests;
+    this.channels = channels;
+    this.progress = progress;
   }
 
   @Override
   public void intercept(@Nullable Interceptor interceptor) {
-    engine.update(() -> engine.hooks.interceptor = interceptor);
+    progress.update(() -> hooks.interceptor = interceptor);
   }
 
   @Override
   public void recoverFrom(Positions positions, Journal journal) {
-    engine.update(
+    if (local.hasJoined()) {
+      throw new McaException(
+          Kind.BAD_STATE, "Message logging cannot be turned on in a running job.");
+    }
+    progress.update(
         () -> {
-          if (engine.started) {
-            throw new McaException("Message logging cannot be turned on in a running job.");
-          }
           from = positions;
-          engine.journal = journal;
+          hooks.journal = journal;
         });
   }
 
   @Override
   public void replaceJournal(Journal journal) {
-    engine.update(
-        () -> {
-          if (!engine.isLogged()) {
-            throw new McaException("This job does not log its messages.");
-          }
-          engine.journal = journal;
-        });
+    if (!exclusively(hooks::isLogged)) {
+      throw new McaException(Kind.BAD_STATE, "This job does not log its messages.");
+    }
+    progress.update(() -> hooks.journal = journal);
   }
 
   /** Peers exist only once their cards do, so the positions are put in place as the rank joins. */
-  void onStart() {
-    engine.delivery.nextOrdinal = from.receives();
-    for (Positions.Channel channel : from.channels()) {
-      if (channel.rank() == engine.rank) {
-        engine.delivery.nextLocalSequence = channel.sent();
-        for (long sequence : channel.undelivered()) {
-          Journal.Entry entry = engine.journaled(engine.rank, sequence);
-          engine.delivery.holdLocal(entry.tag(), sequence, entry.payload());
+  void restore() {
+    channels.nextOrdinal = from.receives();
+    for (Positions.Channel saved : from.channels()) {
+      if (saved.rank() == local.rank) {
+        channels.self.next = saved.sent();
+        for (long sequence : saved.undelivered()) {
+          Journal.Entry entry = hooks.logged(local.rank, sequence);
+          channels.self.hold(entry.tag(), sequence, entry.payload());
         }
       } else {
-        Peer peer = engine.peer(channel.rank());
-        peer.outbox.next = channel.sent();
-        peer.inbox.restore(channel);
-        engine.routes.want(peer);
+        Channel channel = channels.with(saved.rank());
+        channel.out.next = saved.sent();
+        channel.in.restore(saved);
+        channel.peer.want();
       }
-    }
-    // Any peer may hold messages for the incarnation that died.
-    if (engine.routes.card().incarnation() > 0) {
-      engine.allPeers().forEach(engine.routes::want);
     }
   }
 
   @Override
   public Positions positions() {
-    return engine.exclusively(
-        () -> {
-          if (engine.unreported > 0) {
-            throw new McaException(
-                "Rank "
-                    + engine.rank
-                    + " cannot take a checkpoint with "
-                    + engine.unreported
-                    + " requests pending. Wait for them or cancel them first.");
-          }
-          return engine.started ? current() : from;
-        });
+    return exclusively(this::current);
   }
 
   private Positions current() {
+    if (requests.unreported > 0) {
+      throw new McaException(
+          Kind.BAD_STATE,
+          "Rank %s cannot take a checkpoint with %s requests pending."
+                  .formatted(local.rank, requests.unreported)
+              + " Wait for them or cancel them first.");
+    }
+    if (!local.hasJoined()) {
+      return from;
+    }
     Map<Integer, List<Long>> unmatched = new HashMap<>();
-    for (Arrival arrival : engine.matcher.arrivals()) {
+    for (Arrival arrival : matcher.arrivals()) {
       unmatched.computeIfAbsent(arrival.source, _ -> new ArrayList<>()).add(arrival.sequence);
     }
-    List<Positions.Channel> channels = new ArrayList<>();
-    long local = engine.delivery.nextLocalSequence;
-    channels.add(
-        new Positions.Channel(
-            engine.rank,
-            local,
-            local,
-            unmatched.getOrDefault(engine.rank, List.of()).stream().sorted().toList()));
-    for (Peer peer : engine.knownPeers()) {
-      channels.add(peer.inbox.position(unmatched.getOrDefault(peer.rank, List.of())));
+    List<Long> own = unmatched.getOrDefault(local.rank, List.of()).stream().sorted().toList();
+    List<Positions.Channel> all = new ArrayList<>();
+    all.add(new Positions.Channel(local.rank, channels.self.next, channels.self.next, own));
+    for (Peer peer : channels.peers.known()) {
+      Channel channel = channels.with(peer.rank);
+      all.add(channel.in.position(channel.out.next, unmatched.getOrDefault(peer.rank, List.of())));
     }
-    channels.removeIf(channel -> channel.sent() == 0 && channel.arrived() == 0);
-    return new Positions(engine.delivery.nextOrdinal, channels);
+    all.removeIf(channel -> channel.sent() == 0 && channel.arrived() == 0);
+    return new Positions(channels.nextOrdinal, all);
   }
 
   @Override
   public <T> T exclusively(Supplier<T> action) {
-    return engine.exclusively(action);
+    return progress.exclusively(action);
   }
 }

@@ -1,7 +1,8 @@
 /**
- * The messaging engine. {@code Endpoint} takes the application's calls; {@code Outbox} and {@code
- * Inbox} speak the protocol with one peer; {@code Routes} decides which link carries it. All state
- * belongs to whichever thread holds the {@code Gate}.
+ * Puts the messaging engine together, and connects it to the selector, the wire-up and a protocol.
+ * Its packages follow a message down, and each uses only those after it: {@code calls}, {@code
+ * progress}, {@code channel}, {@code match} and {@code link}, {@code wire}, {@code local}. All
+ * their state belongs to whichever thread holds the {@code Gate}.
  */
 @org.jspecify.annotations.NullMarked
 package io.mca4j.oob.internal;

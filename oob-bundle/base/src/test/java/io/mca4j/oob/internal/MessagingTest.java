@@ -9,6 +9,8 @@ import io.mca4j.mpool.Block;
 import io.mca4j.oob.Oob;
 import io.mca4j.oob.Request;
 import io.mca4j.oob.Status;
+import io.mca4j.oob.internal.match.Op;
+import io.mca4j.oob.internal.wire.Frame;
 import io.mca4j.oob.testing.Cluster;
 import io.mca4j.oob.testing.Patterns;
 import io.mca4j.oob.transport.Link;
@@ -316,7 +318,7 @@ final class MessagingTest {
     for (int steps = 0; !send.done && steps < 2_000_000; steps++) {
       work = cluster.step();
     }
-    assertThat(send.failure).contains("cannot reach rank 1");
+    assertThat(send.failure.message()).contains("cannot reach rank 1");
     assertThat(work).isPositive();
   }
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A real engine outside a container. */
 public final class TestRank implements AutoCloseable {
-  private final Rank rank;
+  private final Engine engine;
   private List<Transport> serving = List.of();
   private final List<Transport> open = new ArrayList<>();
 
@@ -35,7 +35,7 @@ public final class TestRank implements AutoCloseable {
       Function<MemorySegment, @Nullable Block> retain,
       LongSupplier clockNs,
       @Nullable Runnable whileWaiting) {
-    rank = Rank.assemble(context, wireup, retain, () -> "", clockNs, whileWaiting);
+    engine = new Engine(context, wireup, retain, () -> "", clockNs, whileWaiting);
   }
 
   /** Returns a context with a value for each of the base's parameters. */
@@ -49,41 +49,40 @@ public final class TestRank implements AutoCloseable {
   }
 
   public Oob oob() {
-    return rank.endpoint();
+    return engine.endpoint;
   }
 
   public Notices notices() {
-    return rank.engine().notices;
+    return engine.notices;
   }
 
   public Interception interception() {
-    return rank.recovery();
+    return engine.recovery;
   }
 
   public Map<String, Long> counters() {
-    return rank.engine().counters.read();
+    return engine.local.counters.read();
   }
 
   /** Polls once, as the background thread would. Returns how much was done. */
   public int poll() {
-    Engine engine = rank.engine();
-    return engine.exclusively(
+
+    return engine.progress.exclusively(
         () -> {
-          if (!engine.started) {
+          if (!engine.local.hasJoined()) {
             return 0;
           }
-          engine.checkDeadlines();
-          return engine.poll();
+          engine.poller.checkDeadlines();
+          return engine.poller.poll();
         });
   }
 
   /** Sends new work to these initialised transports, best first. */
   public void serve(boolean forced, Transport... transports) {
     Stream.of(transports).filter(transport -> !open.contains(transport)).forEach(open::add);
-    rank.swaps()
-        .serve(
-            Stream.of(transports).map(t -> new Selected<>(t.contact().getScheme(), 0, t)).toList(),
-            forced);
+    engine.swaps.serve(
+        Stream.of(transports).map(t -> new Selected<>(t.contact().getScheme(), 0, t)).toList(),
+        forced);
     serving = List.of(transports);
   }
 
@@ -94,7 +93,7 @@ public final class TestRank implements AutoCloseable {
   public Optional<String> drain(Duration timeout) {
     for (Transport transport : List.copyOf(open)) {
       if (!serving.contains(transport)) {
-        Optional<String> holder = rank.swaps().drain(transport, timeout);
+        Optional<String> holder = engine.swaps.drain(transport, timeout);
         if (holder.isPresent()) {
           return holder;
         }
@@ -107,7 +106,7 @@ public final class TestRank implements AutoCloseable {
 
   @Override
   public void close() {
-    rank.swaps().close();
+    engine.swaps.close();
     open.forEach(Transport::finish);
     open.clear();
   }

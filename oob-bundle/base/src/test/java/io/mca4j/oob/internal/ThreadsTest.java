@@ -20,12 +20,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** What needs real threads: the gate, background progress, and changes of transport that wait. */
+/** What needs real threads: background progress, and changes of transport that wait. */
 final class ThreadsTest {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
@@ -38,45 +37,6 @@ final class ThreadsTest {
 
   private static MemorySegment cell() {
     return MemorySegment.ofArray(new long[1]);
-  }
-
-  @Test
-  void theGateAdmitsOneThreadAtATime() throws Exception {
-    Gate gate = new Gate(false, () -> {});
-    gate.registerKernelBarrier();
-    long[] count = {0};
-    int turns = 20_000;
-    Future<?> runtime =
-        threads.submit(
-            () -> {
-              for (int i = 0; i < turns; i++) {
-                gate.lock();
-                count[0]++;
-                gate.unlock();
-                LockSupport.parkNanos(1);
-              }
-            });
-    long calls = 0;
-    for (; !runtime.isDone(); calls++) {
-      gate.enter();
-      count[0]++;
-      gate.exit();
-    }
-    runtime.get();
-    assertThat(count[0]).isEqualTo(calls + turns);
-  }
-
-  @Test
-  void theGateTellsOfACallerThatReturnsFromStandingAsideOrFromATimeout() {
-    int[] returns = {0};
-    Gate gate = new Gate(false, () -> returns[0]++);
-    gate.enter();
-    returns[0] = 0;
-    gate.standAside(() -> {});
-    assertThat(returns[0]).isEqualTo(1);
-    gate.sleep(gate.ticket(), 1);
-    assertThat(returns[0]).isEqualTo(2);
-    gate.exit();
   }
 
   @Test

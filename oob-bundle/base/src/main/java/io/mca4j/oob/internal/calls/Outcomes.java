@@ -1,0 +1,116 @@
+package io.mca4j.oob.internal.calls;
+
+import io.mca4j.framework.McaException;
+import io.mca4j.oob.Oob;
+import io.mca4j.oob.Request;
+import io.mca4j.oob.Status;
+import io.mca4j.oob.intercept.Choice;
+import io.mca4j.oob.intercept.Interceptor;
+import io.mca4j.oob.internal.local.LocalRank;
+import io.mca4j.oob.internal.local.ProtocolHooks;
+import io.mca4j.oob.internal.match.Arrival;
+import io.mca4j.oob.internal.match.Op;
+import io.mca4j.oob.internal.match.Requests;
+import io.mca4j.oob.internal.progress.Progress;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+
+/** The calls whose outcome timing decides. A protocol records each outcome, or replays it. */
+public final class Outcomes {
+  private final LocalRank local;
+  private final ProtocolHooks hooks;
+  private final Requests requests;
+  private final Progress progress;
+  private final Waits waits;
+  private final long epochNs =
+      ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()) - System.nanoTime();
+  private long lastClock;
+
+  public Outcomes(
+      LocalRank local, ProtocolHooks hooks, Requests requests, Progress progress, Waits waits) {
+    this.local = local;
+    this.hooks = hooks;
+    this.requests = requests;
+    this.progress = progress;
+    this.waits = waits;
+  }
+
+  boolean test(Op op) {
+    pollForTest();
+    long outcome = hooks.replay(Choice.TEST);
+    if (outcome == Interceptor.LIVE) {
+      outcome = hooks.chosen(Choice.TEST, op.done ? 1 : 0);
+    }
+    if (outcome == 0) {
+      return false;
+    }
+    waits.andReport(op);
+    return true;
+  }
+
+  int awaitAny(Request[] among) {
+    long index = hooks.replay(Choice.AWAIT_ANY);
+    if (index == Interceptor.LIVE) {
+      index = hooks.chosen(Choice.AWAIT_ANY, waits.forAny(among));
+    }
+    if (index >= among.length) {
+      throw new McaException(
+          "The replay waits for fewer requests than before the restart: the program is not"
+              + " deterministic.");
+    }
+    if (index >= 0) {
+      Op op = (Op) among[(int) index];
+      waits.andReport(op);
+    }
+    return (int) index;
+  }
+
+  boolean cancel(Op op) {
+    long outcome = hooks.replay(Choice.CANCEL);
+    boolean cancels = op.isUnmatched() && outcome != 0;
+    if (cancels) {
+      if (op.rank != Interceptor.NO_SOURCE) {
+        hooks.tell(interceptor -> interceptor.onCancel(op.number));
+      }
+      op.withdraw();
+      requests.complete(op);
+      op.rank = Oob.ANY_SOURCE;
+      requests.report(op);
+    }
+    if (outcome == Interceptor.LIVE) {
+      hooks.chosen(Choice.CANCEL, cancels ? 1 : 0);
+    }
+    return cancels;
+  }
+
+  boolean probe(int source, int tag, Status status, boolean wait) {
+
+    pollForTest();
+    long found = hooks.replay(Choice.PROBE);
+    Arrival arrival;
+    if (found == Interceptor.LIVE) {
+      arrival = waits.forArrival(source, tag, wait);
+      hooks.chosen(Choice.PROBE, arrival == null ? -1 : arrival.source);
+    } else {
+      arrival = found < 0 ? null : waits.forArrival((int) found, tag, true);
+    }
+    if (arrival != null) {
+      status.set(arrival.source, arrival.tag, arrival.bytes);
+    }
+    return arrival != null;
+  }
+
+  long clock() {
+    long now = hooks.replay(Choice.CLOCK);
+    lastClock =
+        now != Interceptor.LIVE
+            ? now
+            : hooks.chosen(Choice.CLOCK, Math.max(lastClock, epochNs + System.nanoTime()));
+    return lastClock;
+  }
+
+  private void pollForTest() {
+    progress.poll();
+    local.throwIfFailed();
+  }
+}

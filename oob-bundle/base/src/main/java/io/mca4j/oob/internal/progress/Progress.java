@@ -1,0 +1,299 @@
+package io.mca4j.oob.internal.progress;
+
+import io.mca4j.oob.internal.link.ActiveTransport;
+import io.mca4j.oob.internal.link.Poller;
+import io.mca4j.oob.internal.local.Daemons;
+import io.mca4j.oob.internal.local.LocalRank;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides who polls, and how to wait. A waiting call spins, then yields, then sleeps until a
+ * watcher wakes it. While the application computes, a background thread polls in its place.
+ */
+public final class Progress implements ActiveTransport.Listener {
+  /** What {@link #step} takes after work, and first. */
+  public static final long FRESH = 0;
+
+  private static final long ASLEEP = Long.MAX_VALUE;
+  private static final int SPINS = 2000;
+
+  /** A pause outlasts a poll, and pausing this early added a sixth to the latency of sm. */
+  private static final int TIGHT_SPINS = 200;
+
+  private static final long YIELD_NS = 2_000_000;
+
+  /** With more ranks than cores, the rank that is waited for probably needs this core. */
+  private static final int CROWDED_SPINS = 2;
+
+  private static final long CROWDED_YIELD_NS = 200_000;
+  private static final long SLOW_YIELD_NS = 1_000_000;
+  private static final int YIELD_PENALTY = 20;
+  private static final long TICK_NS = 1_000_000;
+  private static final int MAX_TICK_FACTOR = 8;
+  private static final int TICKS_BEFORE_PAUSING = 3;
+  private static final long DEADLINE_SLEEP_NS = 25_000_000;
+  private static final long LONG_SLEEP_NS = 1_000_000_000;
+
+  public final Gate gate;
+  private final LocalRank local;
+  private final Poller poller;
+  private final @Nullable Runnable whileWaiting;
+  private final int spins;
+  private final long yieldNs;
+  private final long tickNs;
+  private final long originNs = System.nanoTime() - 1;
+  private volatile @Nullable Thread background;
+
+  /** The background thread is in a long sleep, and must be woken to resume its ticks. */
+  private volatile boolean paused;
+
+  private volatile boolean stopped;
+  private long noYieldUntilNs;
+
+  /** Calls that are waiting. The background thread reads it and the poll count without the gate. */
+  private int waiters;
+
+  @SuppressWarnings("NullAway") // the gate keeps the reference, and uses it only later
+  public Progress(LocalRank local, Poller poller, int localRanks, @Nullable Runnable whileWaiting) {
+    this.local = local;
+    this.poller = poller;
+    gate = new Gate(local.settings.threadMultiple(), this::onCallerActive);
+    this.whileWaiting = whileWaiting;
+    int crowding = Math.ceilDiv(localRanks, Runtime.getRuntime().availableProcessors());
+    spins = crowding > 1 ? CROWDED_SPINS : SPINS;
+    yieldNs = crowding > 1 ? CROWDED_YIELD_NS : YIELD_NS;
+    tickNs = TICK_NS * Math.min(crowding, MAX_TICK_FACTOR);
+  }
+
+  /** Runs the runtime's own work, from any thread. */
+  public <T> T exclusively(Supplier<T> action) {
+    gate.lock();
+    try {
+      return action.get();
+    } finally {
+      gate.unlock();
+    }
+  }
+
+  /** Changes something from outside a messaging call, and sees that a poll follows. */
+  public void update(Runnable action) {
+    gate.lock();
+    try {
+      action.run();
+    } finally {
+      gate.unlock();
+      wakeBackground();
+    }
+  }
+
+  /**
+   * Outside a call: polls until {@code obstacle}, which runs under the gate, is empty. Returns what
+   * it said last.
+   */
+  public <T> Optional<T> pollUntilGone(
+      Supplier<Optional<T>> obstacle, Duration timeout, long pauseNs) {
+    long start = System.nanoTime();
+    while (true) {
+      Optional<T> found =
+          exclusively(
+              () -> {
+                if (local.hasJoined()) {
+                  poller.poll();
+                }
+                return obstacle.get();
+              });
+      onCallerActive();
+      if (found.isEmpty()
+          || timeout.minusNanos(System.nanoTime() - start).isNegative()
+          || !hasThreads()) {
+        return found;
+      }
+      LockSupport.parkNanos(pauseNs);
+    }
+  }
+
+  /** See {@link Poller#poll}. */
+  public void poll() {
+    poller.poll();
+  }
+
+  /** See {@link Poller#flush}. */
+  public void flush() {
+    poller.flush();
+  }
+
+  public boolean hasThreads() {
+    return whileWaiting == null;
+  }
+
+  public void start() {
+    if (hasThreads() && local.size > 1) {
+      background = Daemons.start("mca-progress", this::runInBackground);
+    }
+  }
+
+  public void stop() {
+    stopped = true;
+    Thread thread = background;
+    if (thread != null) {
+      Daemons.awaitEnd(thread);
+    }
+  }
+
+  public void beginWait() {
+    waiters++;
+  }
+
+  public void endWait() {
+    waiters--;
+    gate.restoreInterrupt();
+  }
+
+  /**
+   * Returns whether the next {@link #step} would sleep, so that it is time to ask if the wait can
+   * end.
+   */
+  public static boolean willSleep(long idle) {
+    return idle == ASLEEP;
+  }
+
+  /**
+   * Polls once inside a waiting call, and idles if there was nothing to do.
+   *
+   * @param idle what the last step returned: a count of spins, minus the time at which yielding
+   *     began, or ASLEEP
+   */
+  public long step(long idle) {
+    if (poller.poll() > 0) {
+      if (local.settings.threadMultiple()) {
+        gate.signal();
+      }
+      gate.offer();
+      return FRESH;
+    }
+    if (gate.offer()) {
+      return idle;
+    }
+    if (idle >= 0 && idle < spins && whileWaiting == null) {
+      if (idle > TIGHT_SPINS) {
+        Thread.onSpinWait();
+      }
+      return idle + 1;
+    }
+    return rest(idle);
+  }
+
+  /**
+   * A yield to a thread that computes costs a whole time slice, while a sleeper is woken ahead of
+   * it. So after one such yield, waits go straight to sleep for a while.
+   */
+  @SuppressWarnings("ThreadPriorityCheck") // only speed depends on the yield
+  private long yieldOnce(long idle) {
+    long now = System.nanoTime() - originNs;
+    if (now < noYieldUntilNs || (idle < 0 && now + idle > yieldNs)) {
+      return ASLEEP;
+    }
+    Thread.yield();
+    long tookNs = System.nanoTime() - originNs - now;
+    if (tookNs > SLOW_YIELD_NS) {
+      noYieldUntilNs = now + Math.min(tookNs * YIELD_PENALTY, LONG_SLEEP_NS);
+    }
+    return idle < 0 ? idle : -now;
+  }
+
+  private long rest(long idle) {
+    if (whileWaiting != null) {
+      poller.checkDeadlines();
+      gate.standAside(whileWaiting);
+      return ASLEEP;
+    }
+    if (idle != ASLEEP) {
+      return yieldOnce(idle);
+    }
+    int ticket = gate.ticket();
+    poller.checkDeadlines();
+    if (poller.coolAll()) {
+      local.counters.sleeps++;
+      gate.sleep(ticket, sleepNs());
+    }
+    return ASLEEP;
+  }
+
+  private long sleepNs() {
+    return poller.hasDeadlines() ? DEADLINE_SLEEP_NS : LONG_SLEEP_NS;
+  }
+
+  @Override
+  public void onFault(Throwable cause) {
+    exclusively(() -> local.breakDown(cause));
+  }
+
+  @Override
+  public void onWork() {
+    if (!gate.signal()) {
+      wakeBackground();
+    }
+  }
+
+  public void onCallerActive() {
+    if (paused) {
+      wakeBackground();
+    }
+  }
+
+  private void wakeBackground() {
+    paused = false;
+    LockSupport.unpark(background);
+  }
+
+  private void runInBackground() {
+    gate.registerKernelBarrier();
+    long pauseNs = tickNs;
+    int ticksAsleep = 0;
+    while (!stopped) {
+      long polls = poller.polls();
+      LockSupport.parkNanos(this, paused ? pauseNs : tickNs);
+      paused = false;
+      if (gate.hasSleepers()) {
+        if (++ticksAsleep >= TICKS_BEFORE_PAUSING) {
+          pauseNs = LONG_SLEEP_NS;
+          paused = true;
+          if (!gate.hasSleepers()) {
+            paused = false; // The caller may have left before it could see the flag.
+          }
+        }
+      } else {
+        ticksAsleep = 0;
+        if (waiters == 0 && poller.polls() == polls) {
+          pauseNs = takeTurn();
+        }
+      }
+    }
+  }
+
+  /** Polls until nothing is left to do or a caller wants the local. Returns how long to pause. */
+  private long takeTurn() {
+
+    gate.lock();
+    try {
+      local.counters.backgroundTurns++;
+      poller.checkDeadlines();
+      do {
+        if (poller.poll() == 0) {
+          paused = true;
+          if (poller.coolAll()) {
+            return sleepNs();
+          }
+          paused = false;
+        }
+      } while (!gate.isWanted() && !stopped);
+      return tickNs;
+    } finally {
+      gate.unlock();
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package io.mca4j.oob.internal.wire;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * The frames between two bases. The top byte of word 0 is the kind, and the rest is a number.
+ *
+ * <pre>
+ * kind      number     word 1         payload
+ * EAGER     sequence   tag            the message
+ * OFFER     sequence   tag            the message's length, 8 bytes
+ * ACCEPT    sequence
+ * DATA      sequence   offset         a piece of the message
+ * TAKEN     sequence                  (the receiver needs none of its bytes)
+ * REFUSED   sequence                  (the receiver has finished)
+ * CREDIT               total returned
+ * RESUME    next due   messages seen
+ * BYE       messages sent in all
+ * PING, PONG           token
+ * NOTICE               topic length   topic, bytes
+ * CONTACTS                            card
+ * HELLO     VERSION    credit granted this end's contact, a blank, card
+ * LAST                                card
+ * LAST_ACK
+ * </pre>
+ *
+ * The last four concern links, not messages. Only EAGER and OFFER are ordered, by sequence; the
+ * others mean the same in any order, which is why a swap need not pause the traffic.
+ */
+public final class Frame {
+  public static final int VERSION = 1;
+
+  public static final int EAGER = 1;
+  public static final int OFFER = 2;
+  public static final int ACCEPT = 3;
+  public static final int DATA = 4;
+  public static final int TAKEN = 5;
+  public static final int REFUSED = 6;
+  public static final int CREDIT = 7;
+  public static final int RESUME = 8;
+  public static final int BYE = 9;
+  public static final int PING = 10;
+  public static final int PONG = 11;
+  public static final int NOTICE = 12;
+  public static final int CONTACTS = 13;
+  public static final int HELLO = 14;
+  public static final int LAST = 15;
+  public static final int LAST_ACK = 16;
+
+  /** What an eager message costs in credit beyond its bytes, so that empty ones are bounded too. */
+  public static final int ENVELOPE_COST = 64;
+
+  public static final ValueLayout.OfLong LENGTH =
+      ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+
+  private static final int NUMBER_BITS = 56;
+
+  private Frame() {}
+
+  public static long word(int kind, long number) {
+    return (long) kind << NUMBER_BITS | number;
+  }
+
+  public static int kind(long word) {
+    return (int) (word >>> NUMBER_BITS);
+  }
+
+  public static long number(long word) {
+    return word & ((1L << NUMBER_BITS) - 1);
+  }
+
+  public static MemorySegment of(String text) {
+    return MemorySegment.ofArray(text.getBytes(StandardCharsets.US_ASCII));
+  }
+
+  public static byte[] bytes(MemorySegment payload, long offset, long length) {
+    return payload.asSlice(offset, length).toArray(ValueLayout.JAVA_BYTE);
+  }
+
+  public static String text(MemorySegment payload, long offset, long length) {
+    return new String(bytes(payload, offset, length), StandardCharsets.US_ASCII);
+  }
+}
