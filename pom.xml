@@ -26,6 +26,7 @@
     <module>oob-bundle/wireup/local</module>
     <module>oob-bundle/wireup/pmi</module>
     <module>oob-bundle/wireup/pmix</module>
+    <module>oob-bundle/wireup/direct</module>
     <module>vprotocol-bundle/base</module>
     <module>vprotocol-bundle/example</module>
     <module>vprotocol-bundle/pessimist</module>

@@ -116,6 +116,11 @@
       </dependency>
       <dependency>
         <groupId>io.mca4j</groupId>
+        <artifactId>wireup-direct</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.mca4j</groupId>
         <artifactId>vprotocol-bundle</artifactId>
         <version>${project.version}</version>
       </dependency>
