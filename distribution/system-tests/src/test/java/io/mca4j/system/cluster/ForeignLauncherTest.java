@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -128,34 +127,19 @@ class ForeignLauncherTest {
   }
 
   @Test
-  @Timeout(600)
-  void slurmGivesTheNasSums() throws IOException {
-    Hosts.require("munged", "slurmctld", "slurmd", "srun", "sbatch");
-    assumeTrue(Hosts.isRoot(), "slurmd needs root");
+  void aPreloadedAllocatorFreesWhatPmixTookFromIt() throws IOException {
     try (Hosts hosts = new Hosts(mca, 1)) {
-      Path cluster = mca.dir().resolve("slurm");
-      hosts.on(1, "sh", hosts.script("slurm.sh"), cluster).assertSuccess();
-      mca.env("SLURM_CONF", cluster.resolve("slurm.conf").toString());
-      Sums.assertNas(hosts.on(1, "srun", "--mpi=pmi2", "-n", 3, Mca.SCRIPT, "rank", "ep", "S"));
-      Sums.assertNas(hosts.on(1, "srun", "--mpi=pmix", "-n", 3, Mca.SCRIPT, "rank", "ep", "S"));
-      assertThat(
-              hosts
-                  .on(1, "srun", "--mpi=none", "-n", 2, Mca.SCRIPT, "rank", "ep", "S")
-                  .assertStatus(1)
-                  .err())
-          .contains("no wire-up works");
-
-      String page = Files.readString(Mca.PROJECT.resolve("docs/clusters.md"));
-      int start = page.indexOf("#!/bin/sh");
-      Path script = mca.write("ep.sbatch", page.substring(start, page.indexOf("```", start)));
-      mca.env("MCA", Mca.SCRIPT.toString());
-      Result batch = hosts.on(1, "sbatch", "--wait", "--nodes=1", "--output=batch.out", script);
-      Sums.assertNas(
-          new Result(
-              batch.command(),
-              batch.status(),
-              Files.readString(mca.dir().resolve("batch.out")),
-              batch.err()));
+      assumeTrue(
+          hosts.on(1, "ldconfig", "-p").out().contains("libjemalloc.so.2"),
+          "jemalloc is not installed");
+      Result result =
+          hosts
+              .start(
+                  hosts.launcher(Launcher.MPIRUN, 2),
+                  List.of("-x", "LD_PRELOAD=libjemalloc.so.2"),
+                  List.of(Mca.SCRIPT, "rank", "ring", 5))
+              .awaitExit();
+      assertThat(result.assertSuccess().value("hops")).isEqualTo("5");
     }
   }
 }

@@ -9,6 +9,9 @@ import io.mca4j.system.Running;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -117,21 +120,24 @@ final class Hosts implements AutoCloseable {
 
   /** Runs a program on a host. */
   Result on(int host, Object... command) {
+    return startOn(host, command).awaitExit();
+  }
+
+  Running startOn(int host, Object... command) {
     try {
       String holder = Files.readString(mca.dir().resolve("node" + host + ".pid")).strip();
       return start(
-              "nsenter",
-              "-t",
-              holder,
-              "--net",
-              "--mount",
-              "--uts",
-              "sh",
-              "-c",
-              "cd \"$0\" && exec \"$@\"",
-              mca.dir(),
-              Arrays.asList(command))
-          .awaitExit();
+          "nsenter",
+          "-t",
+          holder,
+          "--net",
+          "--mount",
+          "--uts",
+          "sh",
+          "-c",
+          "cd \"$0\" && exec \"$@\"",
+          mca.dir(),
+          Arrays.asList(command));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -220,6 +226,36 @@ final class Hosts implements AutoCloseable {
     start("ip", "link", "set", "port" + host, in ? List.of("master", "switch") : "nomaster")
         .awaitExit()
         .assertSuccess();
+  }
+
+  /** Limits what a host sends, at a rate in the words of tc. */
+  void throttle(int host, String rate) {
+    require("tc");
+    on(
+            host,
+            List.of("tc qdisc add dev eth0 root tbf burst 32k latency 400ms".split(" ")),
+            "rate",
+            rate)
+        .assertSuccess();
+  }
+
+  /** Skips the test unless {@link #reset} works here, which it tries on a connection of its own. */
+  void requireResets() {
+    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+    try (Running trial = startOn(1, java, SelfConnection.class).awaitOut("connected")) {
+      assumeTrue(reset(1) > 0, "this kernel cannot reset connections with ss -K");
+    }
+  }
+
+  /** Connects to itself, and ends when that connection does. */
+  static final class SelfConnection {
+    public static void main(String[] args) throws IOException {
+      try (var listener = new ServerSocket(5019, 1, InetAddress.getLoopbackAddress());
+          var socket = new Socket(listener.getInetAddress(), listener.getLocalPort())) {
+        System.out.println("connected");
+        socket.getInputStream().read();
+      }
+    }
   }
 
   /** Resets a host's connections to and from ranks, and returns how many there were. */

@@ -1,7 +1,6 @@
 package io.mca4j.system.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import aQute.bnd.osgi.Jar;
 import io.mca4j.system.Mca;
@@ -46,6 +45,7 @@ class ManyHostsTest {
   @Test
   void messagesSurviveResetsAPartitionAndAnUpgrade() throws Exception {
     try (Hosts hosts = new Hosts(mca, 3)) {
+      hosts.requireResets();
       Running job = hosts.launch(Launcher.HYDRA, 2, Chatter.class);
       awaitRound(job);
       assertThat(hosts.ranks(2)).extracting(Mca.RankRow::rank).containsExactly(2, 3);
@@ -106,6 +106,7 @@ class ManyHostsTest {
   @CsvSource({"HYDRA, false", "MPIRUN, true"})
   void streamHarmsNoMessage(Launcher launcher, boolean logged) throws Exception {
     try (Hosts hosts = new Hosts(mca, 3)) {
+      hosts.requireResets();
       Running job =
           hosts.launch(
               launcher,
@@ -145,7 +146,7 @@ class ManyHostsTest {
   }
 
   private void disturb(Hosts hosts, Runnable between) throws Exception {
-    assumeTrue(hosts.reset(1) > 0, "this kernel cannot reset connections with ss -K");
+    assertThat(hosts.reset(1)).isPositive();
     for (int host : List.of(2, 3, 1)) {
       between.run();
       hosts.reset(host);

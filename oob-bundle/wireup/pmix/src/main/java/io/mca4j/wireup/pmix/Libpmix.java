@@ -43,6 +43,8 @@ final class Libpmix {
   static final int SCOPE_GLOBAL = 3;
   static final int ERR_NOT_FOUND = -46;
 
+  private static final int RTLD_DEFAULT = 0;
+
   /**
    * Every call takes at most five integers or pointers, which both supported architectures pass in
    * registers. So one signature serves them all, and only one is linked at start-up.
@@ -53,8 +55,7 @@ final class Libpmix {
               FunctionDescriptor.of(
                   JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
 
-  private static final MemorySegment FREE =
-      Linker.nativeLinker().defaultLookup().findOrThrow("free");
+  private static final MemorySegment FREE = globalSymbol("free");
 
   private final SymbolLookup library;
   private final MemorySegment self = Arena.ofAuto().allocate(PROC_BYTES, Integer.BYTES);
@@ -159,6 +160,18 @@ final class Libpmix {
               + " ("
               + status
               + ")");
+    }
+  }
+
+  /**
+   * Finds a function as the library's own calls do. The JDK looks only in the C library, and so
+   * misses an allocator in LD_PRELOAD.
+   */
+  private static MemorySegment globalSymbol(String name) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment dlsym = Linker.nativeLinker().defaultLookup().findOrThrow("dlsym");
+      return MemorySegment.ofAddress(
+          call(dlsym, RTLD_DEFAULT, arena.allocateFrom(name).address(), 0, 0, 0));
     }
   }
 
