@@ -37,6 +37,6 @@ public final class HugepageComponent implements McaComponent<Pool> {
 
   @Override
   public Pool open(McaContext context) {
-    return new HugepagePool(memory, context.parameters().size(SIZE));
+    return new HugepagePool(memory, KernelPages.SYSTEM, context.parameters().size(SIZE));
   }
 }

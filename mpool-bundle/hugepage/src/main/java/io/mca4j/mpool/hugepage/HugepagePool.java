@@ -25,13 +25,15 @@ import org.jspecify.annotations.Nullable;
 /** Takes a request without {@code page_size} as a preference, and one with it as a demand. */
 final class HugepagePool implements Pool {
   private final Memory memory;
+  private final KernelPages kernel;
   private final long slabBytes;
   private final Map<OptionalLong, Source> sources = new ConcurrentHashMap<>();
   private final AtomicLong reservedSlabs = new AtomicLong();
   private final AtomicLong transparentSlabs = new AtomicLong();
   private final AtomicLong normalSlabs = new AtomicLong();
 
-  HugepagePool(Memory memory, long slabBytes) {
+  HugepagePool(Memory memory, KernelPages kernel, long slabBytes) {
+    this.kernel = kernel;
     this.memory = memory;
     this.slabBytes = slabBytes;
   }
@@ -52,9 +54,9 @@ final class HugepagePool implements Pool {
 
   private Source newSource(OptionalLong demand) {
     if (demand.isEmpty()) {
-      return new Source(KernelPages.usualBytes(), false);
+      return new Source(kernel.usualBytes(slabBytes), false);
     }
-    Set<Long> sizes = KernelPages.sizes();
+    Set<Long> sizes = kernel.sizes();
     if (!sizes.contains(demand.getAsLong())) {
       throw new McaException(
           "This kernel has no huge pages of "
@@ -89,7 +91,7 @@ final class HugepagePool implements Pool {
 
     @Override
     public Slab map(long leastBytes, long wantedBytes, long alignment) {
-      long reserved = KernelPages.freeReserved(pageBytes);
+      long reserved = kernel.freeReserved(pageBytes);
       Mapping mapping =
           mapReserved(Math.clamp(reserved * pageBytes, leastBytes, wantedBytes), alignment);
       if (mapping != null) {
@@ -99,11 +101,10 @@ final class HugepagePool implements Pool {
       long transparent = 0;
       // Filling more than is free would call the OOM killer where a refusal is due.
       long fillable =
-          KernelPages.isTransparent(pageBytes)
-              ? Mman.alignDown(KernelPages.availableBytes(), pageBytes)
-              : 0;
+          kernel.isTransparent(pageBytes) ? Mman.alignDown(kernel.availableBytes(), pageBytes) : 0;
       if (fillable >= leastBytes) {
-        long bytes = Math.min(wantedBytes, fillable);
+        // What is only wanted must leave the JVM some room.
+        long bytes = Math.clamp(Mman.alignDown(fillable / 2, pageBytes), leastBytes, wantedBytes);
         mapping = memory.map(bytes, alignment);
         transparent = fill(mapping.segment());
         if (demanded && transparent < bytes / pageBytes && bytes > leastBytes) {
@@ -129,7 +130,7 @@ final class HugepagePool implements Pool {
                 + " reserved and "
                 + (fillable < leastBytes ? fillable / pageBytes : transparent)
                 + " transparent available. Reserve more in "
-                + KernelPages.folder(pageBytes).resolve("nr_hugepages")
+                + kernel.folder(pageBytes).resolve("nr_hugepages")
                 + ", or leave out page_size to accept normal pages.");
       }
       normalSlabs.incrementAndGet();

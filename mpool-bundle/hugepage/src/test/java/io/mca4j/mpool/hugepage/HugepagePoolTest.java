@@ -38,7 +38,7 @@ class HugepagePoolTest extends PoolContract {
   @ValueSource(strings = {"mpool=tested", "page_size=2M"})
   void transparentPagesServeWhereNoneAreReserved(String hints) {
     assumeTrue(
-        KernelPages.freeReserved(HUGE) == 0 && KernelPages.isTransparent(HUGE),
+        KernelPages.SYSTEM.freeReserved(HUGE) == 0 && KernelPages.SYSTEM.isTransparent(HUGE),
         "it needs transparent huge pages only");
     try (Block block = pools.allocate(4 * HUGE, 1, hints)) {
       assertThat(block.placement())
@@ -51,7 +51,8 @@ class HugepagePoolTest extends PoolContract {
 
   @Test
   void reservedPagesComeFirst() {
-    assumeTrue(KernelPages.freeReserved(HUGE) > 0, "no huge pages are reserved (vm.nr_hugepages)");
+    assumeTrue(
+        KernelPages.SYSTEM.freeReserved(HUGE) > 0, "no huge pages are reserved (vm.nr_hugepages)");
     try (Block block = pools.allocate(100, 1, "page_size=2M")) {
       assertThat(block.placement())
           .isEqualTo(new Placement("tested", PageKind.RESERVED_HUGE, HUGE));
@@ -83,7 +84,7 @@ class HugepagePoolTest extends PoolContract {
 
   @Test
   void demandForASizeThatTheKernelLacksListsTheSizes() {
-    assumeTrue(KernelPages.sizes().contains(HUGE), "the kernel has no huge pages of 2M");
+    assumeTrue(KernelPages.SYSTEM.sizes().contains(HUGE), "the kernel has no huge pages of 2M");
     assertThatThrownBy(() -> pools.allocate(8, 1, "page_size=8M"))
         .hasMessageContaining("no huge pages of 8M")
         .hasMessageContaining("2M");
@@ -91,7 +92,7 @@ class HugepagePoolTest extends PoolContract {
 
   private static void takeHugePagesAway() {
     assumeTrue(
-        KernelPages.freeReserved(HUGE) == 0 && KernelPages.sizes().contains(HUGE),
+        KernelPages.SYSTEM.freeReserved(HUGE) == 0 && KernelPages.SYSTEM.sizes().contains(HUGE),
         "huge pages are reserved, or unknown");
     assertThat(Syscall.PRCTL.call(PR_SET_THP_DISABLE, 1, 0)).isZero();
   }
