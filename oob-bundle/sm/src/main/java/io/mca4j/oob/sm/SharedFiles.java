@@ -1,6 +1,7 @@
 package io.mca4j.oob.sm;
 
 import io.mca4j.posix.Errno;
+import io.mca4j.posix.FileSpace;
 import io.mca4j.posix.Syscall;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -70,10 +71,12 @@ final class SharedFiles {
     for (int attempt = 0; attempt < CREATE_ATTEMPTS; attempt++) {
       long fd = check(open(file, O_CREAT_EXCL), "create", file);
       try {
-        check(retry(Syscall.FLOCK, fd, LOCK_SH, 0), "lock", file);
+        check(lockShared(fd), "lock", file);
         // Another process's sweep may have taken it just before the lock.
         if (Files.exists(file)) {
-          check(retry(Syscall.FALLOCATE, fd, 0, bytes), "reserve " + bytes + " bytes for", file);
+          if (!FileSpace.reserve(file, bytes)) {
+            throw new IOException("the file system of " + file + " cannot reserve space");
+          }
           return map(fd, bytes, arena, file);
         }
       } catch (IOException e) {
@@ -138,10 +141,10 @@ final class SharedFiles {
     }
   }
 
-  private static long retry(Syscall call, long fd, long mode, long bytes) {
+  private static long lockShared(long fd) {
     long result;
     do {
-      result = call.call(fd, mode, 0, bytes, 0, 0);
+      result = Syscall.FLOCK.call(fd, LOCK_SH, 0);
     } while (result == -Errno.EINTR);
     return result;
   }

@@ -1,5 +1,6 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.posix.FileSpace;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.lang.foreign.Arena;
@@ -51,7 +52,9 @@ final class FileStorage implements Storage {
   @Override
   public MemorySegment create(String name, long bytes) throws IOException {
     try (RandomAccessFile file = new RandomAccessFile(folder.resolve(name).toFile(), "rw")) {
-      // A sparse file would meet a full disk as a SIGBUS, at some later store.
+      // The zeros bring the pages into memory, and are all that can be done where nothing is
+      // reserved.
+      FileSpace.reserve(folder.resolve(name), bytes);
       byte[] zeros = new byte[(int) Math.min(bytes, ZEROS_BYTES)];
       for (long left = bytes; left > 0; left -= zeros.length) {
         file.write(zeros, 0, (int) Math.min(left, zeros.length));
