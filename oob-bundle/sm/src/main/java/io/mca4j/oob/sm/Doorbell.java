@@ -4,9 +4,8 @@ import io.mca4j.posix.Syscall;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * A module's own shared page, on which it sleeps and where peers ask it for links.
@@ -14,9 +13,10 @@ import java.util.List;
  * <pre>
  *    0  magic and wire version
  *    8  closed: 1 once the module has finished
+ *   16  refusal: why the latest link could not be accepted, as text
  *  128  asleep: the ticket of the owner's request to be woken, or 0; a futex word
  *  256  signals: raised when a slot is filled or a link closes
- *  384  slots: each 0, or the id of a link file to attach
+ *  384  slots: each 0, the id of a link file to attach, or minus an id that was refused
  * </pre>
  */
 final class Doorbell {
@@ -24,6 +24,8 @@ final class Doorbell {
 
   private static final long MAGIC = 0x6D63_6134_6A73_6D00L | SmTransport.WIRE_VERSION;
   private static final long CLOSED = 8;
+  private static final long REFUSAL = 16;
+  private static final int REFUSAL_CHARS = 111;
   private static final long ASLEEP = 128;
   private static final long SIGNALS = 256;
   private static final long SLOTS = 384;
@@ -96,7 +98,8 @@ final class Doorbell {
     return (int) RawMemory.INT.getAcquire(page, SIGNALS);
   }
 
-  void requestLink(long id) throws IOException {
+  /** Asks the owner to attach a link file, and returns the slot that will hold its answer. */
+  long requestLink(long id) throws IOException {
     for (long slot = SLOTS; slot < BYTES; slot += Long.BYTES) {
       if ((boolean) RawMemory.LONG.compareAndSet(page, slot, 0L, id)) {
         // Pairs with close: either the owner's last look finds the slot, or this finds the flag.
@@ -104,20 +107,53 @@ final class Doorbell {
           throw new IOException("that transport has closed");
         }
         signal();
-        return;
+        return slot;
       }
     }
     throw new IOException("too many links are waiting to be accepted");
   }
 
-  List<Long> takeRequests() {
-    List<Long> ids = new ArrayList<>();
+  /** Attaches the link file of an id. */
+  interface Acceptor {
+    void accept(long id) throws IOException;
+  }
+
+  /**
+   * Answers each request. A refusal goes on this page, since the owner may be unable to map
+   * another.
+   */
+  void answerRequests(Acceptor acceptor) {
     for (long slot = SLOTS; slot < BYTES; slot += Long.BYTES) {
-      if ((long) RawMemory.LONG.getVolatile(page, slot) != 0) {
-        ids.add((long) RawMemory.LONG.getAndSet(page, slot, 0L));
+      long id = slot(slot);
+      if (id > 0) {
+        long answer = 0;
+        try {
+          acceptor.accept(id);
+        } catch (IOException failure) {
+          String why = String.valueOf(failure.getMessage());
+          // The cause comes last, after a path.
+          why = why.substring(Math.max(0, why.length() - REFUSAL_CHARS));
+          page.setString(REFUSAL, why, StandardCharsets.US_ASCII);
+          answer = -id;
+        }
+        boolean _ = (boolean) RawMemory.LONG.compareAndSet(page, slot, id, answer);
       }
     }
-    return ids;
+  }
+
+  long slot(long slot) {
+    return (long) RawMemory.LONG.getVolatile(page, slot);
+  }
+
+  String refusal() {
+    return page.getString(REFUSAL, StandardCharsets.US_ASCII);
+  }
+
+  /** Frees a slot that still holds this request, or its refusal. */
+  void withdraw(long slot, long id) {
+    boolean _ =
+        (boolean) RawMemory.LONG.compareAndSet(page, slot, id, 0L)
+            || (boolean) RawMemory.LONG.compareAndSet(page, slot, -id, 0L);
   }
 
   void close() {

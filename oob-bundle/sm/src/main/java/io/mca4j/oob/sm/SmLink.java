@@ -3,6 +3,7 @@ package io.mca4j.oob.sm;
 import io.mca4j.oob.transport.FrameSink;
 import io.mca4j.oob.transport.Link;
 import io.mca4j.oob.transport.LinkEvents;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
@@ -31,6 +32,11 @@ final class SmLink implements Link {
   private boolean closed;
   private boolean streaming;
 
+  /** The id of this end's request to the peer until it is answered, or 0. */
+  private long requestId;
+
+  private long requestSlot;
+
   SmLink(SmTransport transport, Arena arena, Path path, LinkFile file, Doorbell peer, int rank) {
     this.transport = transport;
     this.arena = arena;
@@ -40,6 +46,26 @@ final class SmLink implements Link {
     this.rank = rank;
     writer = file.writer();
     reader = file.reader();
+  }
+
+  void request(long id) throws IOException {
+    requestSlot = peer.requestLink(id);
+    requestId = id;
+  }
+
+  /** A peer that refuses cannot ring, so a sleeping rank finds out when its sleep runs out. */
+  private int checkRequest(LinkEvents events) {
+    long answer = peer.slot(requestSlot);
+    if (answer == -requestId) {
+      String why = peer.refusal();
+      close();
+      events.onFailure(this, "rank " + rank + " could not accept the link (" + why + ")");
+      return 1;
+    }
+    if (answer != requestId) {
+      requestId = 0;
+    }
+    return 0;
   }
 
   @Override
@@ -58,6 +84,9 @@ final class SmLink implements Link {
   }
 
   int poll(LinkEvents events) {
+    if (requestId != 0 && checkRequest(events) > 0) {
+      return 1;
+    }
     FrameSink frames = sink;
     // A lone frame is probably being waited for, and a look for the next would cost a cache miss
     // first.
@@ -96,6 +125,10 @@ final class SmLink implements Link {
   public void close() {
     if (!closed) {
       closed = true;
+      if (requestId != 0) {
+        peer.withdraw(requestSlot, requestId);
+        requestId = 0;
+      }
       file.markClosed();
       peer.signal();
       SharedFiles.remove(path);

@@ -107,8 +107,9 @@ final class SmTransport implements Transport {
     try {
       Doorbell peer = Doorbell.attach(doorbellOf(contact), linkArena);
       LinkFile file = LinkFile.create(path, ringBytes.getAsInt(), identity.rank(), id, linkArena);
-      peer.requestLink(linkId);
-      return add(new SmLink(this, linkArena, path, file, peer, rank));
+      SmLink link = new SmLink(this, linkArena, path, file, peer, rank);
+      link.request(linkId);
+      return add(link);
     } catch (IOException e) {
       SharedFiles.remove(path);
       linkArena.close();
@@ -116,19 +117,17 @@ final class SmTransport implements Transport {
     }
   }
 
-  private void acceptLinks() {
-    for (long linkId : doorbell.takeRequests()) {
-      Path path = folder.link(linkId);
-      Arena linkArena = Arena.ofShared();
-      try {
-        LinkFile file = LinkFile.attach(path, linkArena);
-        Doorbell peer =
-            Doorbell.attach(folder.doorbell(file.makerRank(), file.makerDoorbell()), linkArena);
-        add(new SmLink(this, linkArena, path, file, peer, file.makerRank()));
-      } catch (IOException _) {
-        // Its maker has given up or died; one that has not sees no greeting, and times out.
-        linkArena.close();
-      }
+  private void accept(long linkId) throws IOException {
+    Path path = folder.link(linkId);
+    Arena linkArena = Arena.ofShared();
+    try {
+      LinkFile file = LinkFile.attach(path, linkArena);
+      Doorbell peer =
+          Doorbell.attach(folder.doorbell(file.makerRank(), file.makerDoorbell()), linkArena);
+      add(new SmLink(this, linkArena, path, file, peer, file.makerRank()));
+    } catch (IOException e) {
+      linkArena.close();
+      throw e;
     }
   }
 
@@ -154,7 +153,7 @@ final class SmTransport implements Transport {
 
   private int review(LinkEvents events) {
     signalsSeen = doorbell.signals();
-    acceptLinks();
+    doorbell.answerRequests(this::accept);
     lookAgain = false;
     for (SmLink link : links) {
       link.report(events);
@@ -208,7 +207,7 @@ final class SmTransport implements Transport {
   @Override
   public void finish() {
     doorbell.close();
-    acceptLinks();
+    doorbell.answerRequests(this::accept);
     for (SmLink link : links) {
       link.close();
       link.unmapIfClosed();

@@ -17,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.SequencedSet;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +34,17 @@ final class Listeners {
   private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(250);
 
   private final TcpContext tcp;
+  private final Consumer<String> warn;
   private final List<Reactor.Key> watches = new ArrayList<>();
   private final SequencedSet<Unproven> unproven = new LinkedHashSet<>();
   private boolean paused;
   private long pausedUntilNs;
-  private boolean pauseNoted;
 
-  Listeners(TcpContext tcp) {
+  /** Accepting has failed, and has not worked since. */
+  private boolean failing;
+
+  Listeners(TcpContext tcp, Consumer<String> warn) {
+    this.warn = warn;
     this.tcp = tcp;
   }
 
@@ -113,6 +118,7 @@ final class Listeners {
           unproven.getFirst().refuse();
         }
         unproven.add(new Unproven(channel));
+        failing = false;
       }
     } catch (IOException failure) {
       // Out of descriptors, most likely. The listener stays ready, so without a pause it would
@@ -120,12 +126,15 @@ final class Listeners {
       paused = true;
       pausedUntilNs = System.nanoTime() + PAUSE_NS;
       watches.forEach(watch -> watch.interest(0));
-      if (!pauseNoted) {
-        pauseNoted = true;
-        tcp.events()
-            .onNote(
-                tcp.self.rank(),
-                "tcp could not accept a connection: " + TcpConnection.reason(failure));
+      tcp.counters.acceptsFailed++;
+      if (!failing) {
+        failing = true;
+        warn.accept(
+            "rank "
+                + tcp.self.rank()
+                + " cannot accept a connection ("
+                + TcpConnection.reason(failure)
+                + "), and its peer waits until it can. Close files, or raise ulimit -n.");
       }
     }
   }

@@ -130,6 +130,6 @@ public final class TcpComponent implements McaComponent<Transport> {
   public Transport open(McaContext context) {
     Identity self = wiring.identity();
     Interfaces.warnOfIdleInclude(context, self);
-    return new TcpTransport(self, TcpSettings.read(context.parameters(), self));
+    return new TcpTransport(self, TcpSettings.read(context.parameters(), self), context::warn);
   }
 }

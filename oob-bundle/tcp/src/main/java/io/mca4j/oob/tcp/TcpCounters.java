@@ -15,6 +15,7 @@ final class TcpCounters {
   long probes;
   long addressesSkipped;
   long strangersRefused;
+  long acceptsFailed;
   long bufferBytes;
 
   Map<String, Long> snapshot() {
@@ -29,6 +30,7 @@ final class TcpCounters {
     all.put("probes", probes);
     all.put("addresses_skipped", addressesSkipped);
     all.put("strangers_refused", strangersRefused);
+    all.put("accepts_failed", acceptsFailed);
     all.put("buffer_bytes", bufferBytes);
     return all;
   }

@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The module: decides what each poll looks at, and when a sleeping base must wake. */
@@ -30,6 +31,7 @@ final class TcpTransport implements Transport {
 
   private final Identity self;
   private final TcpSettings settings;
+  private final Consumer<String> warn;
   private final TcpCounters counters = new TcpCounters();
   private final long linkTickNs;
   private @Nullable TcpContext tcp;
@@ -41,7 +43,8 @@ final class TcpTransport implements Transport {
   /** Set by the sleeping thread: the next poll must look at everything. */
   private volatile boolean woken;
 
-  TcpTransport(Identity self, TcpSettings settings) {
+  TcpTransport(Identity self, TcpSettings settings, Consumer<String> warn) {
+    this.warn = warn;
     this.self = self;
     this.settings = settings;
     linkTickNs = Math.min(LONGEST_LINK_TICK_NS, settings.peerTimeoutNs() / 16);
@@ -51,7 +54,7 @@ final class TcpTransport implements Transport {
   public void init() throws IOException {
     TcpContext made = new TcpContext(self, settings, counters, new Reactor());
     try {
-      listeners = new Listeners(made);
+      listeners = new Listeners(made, warn);
       List<InetSocketAddress> bound = listeners.bind();
       // The id need only differ from that of this rank's other modules, so no secure source is
       // loaded.

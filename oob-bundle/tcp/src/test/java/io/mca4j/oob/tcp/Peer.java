@@ -39,7 +39,7 @@ final class Peer implements LinkEvents, FrameSink, AutoCloseable {
   private boolean finished;
 
   Peer(Identity identity, TestContext context) throws IOException {
-    transport = new TcpTransport(identity, TcpSettings.read(context, identity));
+    transport = new TcpTransport(identity, TcpSettings.read(context, identity), context::warn);
     transport.init();
   }
 

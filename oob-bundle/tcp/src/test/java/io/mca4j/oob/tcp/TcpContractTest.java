@@ -9,7 +9,8 @@ import org.junit.jupiter.api.Nested;
 
 class TcpContractTest {
   private static Transport open(Identity identity, TestContext context) throws IOException {
-    TcpTransport transport = new TcpTransport(identity, TcpSettings.read(context, identity));
+    TcpTransport transport =
+        new TcpTransport(identity, TcpSettings.read(context, identity), context::warn);
     transport.init();
     return transport;
   }
