@@ -4,14 +4,13 @@ import io.mca4j.framework.McaException;
 import io.mca4j.framework.admin.Selector;
 import io.mca4j.oob.Notices;
 import io.mca4j.shell.relay.Relay;
+import io.mca4j.shell.wire.Codec;
 import io.mca4j.shell.wire.Greeting;
 import io.mca4j.shell.wire.Reply;
 import io.mca4j.shell.wire.Request;
 import io.mca4j.shell.wire.Wire;
 import io.mca4j.wireup.Wiring;
-import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -56,9 +55,6 @@ public final class ShellServer {
   private final Interpreter interpreter;
   private final @Nullable ShellSocket socket;
 
-  /** The JVM holds its exit up for a thread that is blocked in accept. */
-  private final Thread exitHook = new Thread(this::closeSocket, "mca4j-shell-exit");
-
   private final CountDownLatch selectorSeen = new CountDownLatch(1);
   private volatile @Nullable Selector selector;
   private volatile @Nullable Relay relay;
@@ -101,21 +97,9 @@ public final class ShellServer {
     }
   }
 
-  @Deactivate
-  void deactivate() {
-    closeSocket();
-    try {
-      Runtime.getRuntime().removeShutdownHook(exitHook);
-    } catch (IllegalStateException _) {
-      // The JVM is exiting already.
-    }
-  }
-
   private @Nullable ShellSocket listen(String path) {
     try {
-      ShellSocket opened = ShellSocket.listen(Path.of(path), this::serve);
-      Runtime.getRuntime().addShutdownHook(exitHook);
-      return opened;
+      return ShellSocket.listen(Path.of(path), this::serve);
     } catch (IOException e) {
       System.err.println(
           "mca4j: mca shell will not reach this rank, which cannot listen on "
@@ -127,7 +111,8 @@ public final class ShellServer {
     }
   }
 
-  private void closeSocket() {
+  @Deactivate
+  void deactivate() {
     try {
       if (socket != null) {
         socket.close();
@@ -142,8 +127,7 @@ public final class ShellServer {
     Greeting self = greeting();
     self.write(out);
     out.flush();
-    Request request =
-        Request.read(new DataInputStream(new BufferedInputStream(Channels.newInputStream(client))));
+    Request request = Request.read(Channels.newInputStream(client));
     // All ranks at once: a change of transport waits for the peers to make it too.
     try (ExecutorService others = Executors.newVirtualThreadPerTaskExecutor()) {
       var replies = new ArrayList<Future<Reply>>();
@@ -153,11 +137,11 @@ public final class ShellServer {
         }
       }
       if (request.ranks().contains(self.rank())) {
-        interpreter.answer(request.on(List.of(self.rank())), null).write(out);
+        out.write(Codec.encode(interpreter.answer(request.on(List.of(self.rank())), null)));
       }
       for (Future<Reply> reply : replies) {
         out.flush();
-        reply.get().write(out);
+        out.write(Codec.encode(reply.get()));
       }
       out.flush();
     } catch (ExecutionException e) {

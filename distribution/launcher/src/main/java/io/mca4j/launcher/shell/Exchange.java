@@ -1,14 +1,13 @@
 package io.mca4j.launcher.shell;
 
 import io.mca4j.framework.McaException;
+import io.mca4j.shell.wire.Codec;
 import io.mca4j.shell.wire.Greeting;
 import io.mca4j.shell.wire.Reply;
 import io.mca4j.shell.wire.Request;
 import io.mca4j.shell.wire.Wire;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;
@@ -115,9 +114,7 @@ final class Exchange {
         asked.addAll(elsewhere);
       }
       outcome = "No answer, so the command may or may not have run: ";
-      var out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(socket)));
-      request.on(asked).write(out);
-      out.flush();
+      Channels.newOutputStream(socket).write(Codec.encode(request.on(asked)));
       while (!asked.isEmpty()) {
         Reply reply = Reply.read(in);
         asked.remove(Integer.valueOf(reply.rank()));

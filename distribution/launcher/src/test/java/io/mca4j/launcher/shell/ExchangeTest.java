@@ -3,6 +3,7 @@ package io.mca4j.launcher.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.mca4j.shell.wire.Codec;
 import io.mca4j.shell.wire.Greeting;
 import io.mca4j.shell.wire.Reply;
 import io.mca4j.shell.wire.Request;
@@ -68,7 +69,7 @@ class ExchangeTest {
                     Request.read(new DataInputStream(Channels.newInputStream(client)));
                 if (work.call()) {
                   for (int asked : request.ranks()) {
-                    new Reply(asked, true, "via " + rank, "").write(out);
+                    out.write(Codec.encode(new Reply(asked, true, "via " + rank, "")));
                   }
                 }
                 return null;

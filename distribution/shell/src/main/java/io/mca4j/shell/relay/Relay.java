@@ -2,13 +2,11 @@ package io.mca4j.shell.relay;
 
 import io.mca4j.framework.McaException;
 import io.mca4j.oob.Notices;
+import io.mca4j.shell.wire.Codec;
 import io.mca4j.shell.wire.Reply;
 import io.mca4j.shell.wire.Request;
 import io.mca4j.shell.wire.Wire;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -58,7 +56,7 @@ public final class Relay implements AutoCloseable {
 
   private record Call(int rank, long id) {}
 
-  private final Courier courier;
+  private final LongNotices longNotices;
   private final Duration probeInterval;
   private final BiFunction<Request, ClientFiles, Reply> runner;
   private final Map<Call, CompletableFuture<byte[]>> waiting = new ConcurrentHashMap<>();
@@ -74,16 +72,15 @@ public final class Relay implements AutoCloseable {
   public Relay(Notices notices, BiFunction<Request, ClientFiles, Reply> runner, Duration patience) {
     this.runner = runner;
     this.probeInterval = patience.dividedBy(PROBES_PER_PATIENCE);
-    this.courier = new Courier(notices, this::onMessage, patience);
-    courier.open();
+    this.longNotices = new LongNotices(notices, this::onMessage, patience);
+    longNotices.open();
   }
 
   /** Runs a request on another rank. A rank that cannot be reached gives a failed reply. */
   public Reply run(int rank, Request request) throws InterruptedException {
     try {
-      var bytes = new ByteArrayOutputStream();
-      request.on(List.of(rank)).write(new DataOutputStream(bytes));
-      return Reply.read(stream(call(rank, RUN, bytes.toByteArray())));
+      byte[] body = Codec.encode(request.on(List.of(rank)));
+      return Reply.read(new ByteArrayInputStream(call(rank, RUN, body)));
     } catch (IOException | McaException e) {
       return Reply.failure(
           rank, "No answer, so the command may or may not have run: " + e.getMessage() + ".");
@@ -92,7 +89,7 @@ public final class Relay implements AutoCloseable {
 
   @Override
   public void close() {
-    courier.close();
+    longNotices.close();
     waiting
         .values()
         .forEach(
@@ -101,7 +98,7 @@ public final class Relay implements AutoCloseable {
   }
 
   private byte[] call(int rank, byte kind, byte[] body) throws IOException, InterruptedException {
-    var call = new Call(rank, courier.nextId());
+    var call = new Call(rank, longNotices.nextId());
     var answer = new CompletableFuture<byte[]>();
     waiting.put(call, answer);
     try {
@@ -123,7 +120,7 @@ public final class Relay implements AutoCloseable {
   }
 
   private void send(Call call, byte kind, byte[] body) throws IOException, InterruptedException {
-    courier.send(
+    longNotices.send(
         call.rank,
         ByteBuffer.allocate(HEADER_BYTES + body.length)
             .put(kind)
@@ -174,11 +171,9 @@ public final class Relay implements AutoCloseable {
   private void serveRun(Call call, byte[] body) throws IOException, InterruptedException {
     Reply reply =
         runner.apply(
-            Request.read(stream(body)),
+            Request.read(new ByteArrayInputStream(body)),
             path -> call(call.rank, READ, path.getBytes(StandardCharsets.UTF_8)));
-    var bytes = new ByteArrayOutputStream();
-    reply.write(new DataOutputStream(bytes));
-    send(call, RESULT, bytes.toByteArray());
+    send(call, RESULT, Codec.encode(reply));
   }
 
   private void serveRead(Call call, String name) throws IOException, InterruptedException {
@@ -198,9 +193,5 @@ public final class Relay implements AutoCloseable {
     } finally {
       reads.release();
     }
-  }
-
-  private static DataInputStream stream(byte[] bytes) {
-    return new DataInputStream(new ByteArrayInputStream(bytes));
   }
 }

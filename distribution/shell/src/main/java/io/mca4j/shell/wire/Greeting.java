@@ -5,14 +5,14 @@ import java.io.DataOutput;
 import java.io.IOException;
 
 /**
- * What a rank says first.
+ * What a rank says first. Its layout is fixed, so that any release can tell the version.
  *
  * @param rank its rank
  * @param size the number of ranks in its job, on all hosts
  */
 public record Greeting(int rank, int size) {
   private static final int MAGIC = 0x6d636173;
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   public void write(DataOutput out) throws IOException {
     out.writeInt(MAGIC);
@@ -34,6 +34,6 @@ public record Greeting(int rank, int size) {
               + VERSION
               + "; use the mca that started the job");
     }
-    return new Greeting(in.readInt(), Wire.readCount(in, Wire.MAX_RANKS));
+    return new Greeting(in.readInt(), in.readInt());
   }
 }

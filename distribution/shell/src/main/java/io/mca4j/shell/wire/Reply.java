@@ -1,8 +1,7 @@
 package io.mca4j.shell.wire;
 
-import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
+import java.io.InputStream;
 
 /**
  * How a request ended on one rank.
@@ -21,18 +20,7 @@ public record Reply(int rank, boolean ok, String out, String err) {
     return new Reply(rank, false, "", cause + "\n");
   }
 
-  public void write(DataOutput stream) throws IOException {
-    stream.writeInt(rank);
-    stream.writeBoolean(ok);
-    Wire.writeText(stream, out);
-    Wire.writeText(stream, err);
-  }
-
-  public static Reply read(DataInput in) throws IOException {
-    return new Reply(
-        in.readInt(),
-        in.readBoolean(),
-        Wire.readText(in, MAX_TEXT_BYTES),
-        Wire.readText(in, MAX_TEXT_BYTES));
+  public static Reply read(InputStream in) throws IOException {
+    return Codec.read(in, Reply.class, 2 * MAX_TEXT_BYTES);
   }
 }

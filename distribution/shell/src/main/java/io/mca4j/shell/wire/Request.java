@@ -1,9 +1,7 @@
 package io.mca4j.shell.wire;
 
-import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.io.InputStream;
 import java.util.List;
 
 /**
@@ -17,7 +15,8 @@ import java.util.List;
  */
 public record Request(
     Kind kind, String session, String directory, String text, List<Integer> ranks) {
-  private static final int MAX_FIELD_BYTES = 1 << 16;
+  /** Leaves room for a million ranks. */
+  private static final int MAX_BYTES = Wire.MAX_COMMAND_BYTES + (10 << 20);
 
   /** What a rank does with a request. */
   public enum Kind {
@@ -34,31 +33,7 @@ public record Request(
     return new Request(kind, session, directory, text, others);
   }
 
-  public void write(DataOutput out) throws IOException {
-    Wire.writeText(out, kind.name());
-    Wire.writeText(out, session);
-    Wire.writeText(out, directory);
-    Wire.writeText(out, text);
-    out.writeInt(ranks.size());
-    for (int rank : ranks) {
-      out.writeInt(rank);
-    }
-  }
-
-  public static Request read(DataInput in) throws IOException {
-    Kind kind;
-    try {
-      kind = Kind.valueOf(Wire.readText(in, MAX_FIELD_BYTES));
-    } catch (IllegalArgumentException e) {
-      throw new IOException("the request is of an unknown kind", e);
-    }
-    String session = Wire.readText(in, MAX_FIELD_BYTES);
-    String directory = Wire.readText(in, MAX_FIELD_BYTES);
-    String text = Wire.readText(in, Wire.MAX_COMMAND_BYTES);
-    var ranks = new ArrayList<Integer>();
-    for (int left = Wire.readCount(in, Wire.MAX_RANKS); left > 0; left--) {
-      ranks.add(in.readInt());
-    }
-    return new Request(kind, session, directory, text, ranks);
+  public static Request read(InputStream in) throws IOException {
+    return Codec.read(in, Request.class, MAX_BYTES);
   }
 }

@@ -62,7 +62,7 @@ class RelayTest {
     relay(2, RelayTest::cat);
     assertThat(gateway.run(2, request(file.toString())))
         .isEqualTo(new Reply(2, true, HexFormat.of().formatHex(bytes), ""));
-    assertThat(network.mostQueued).hasValueLessThan(3 * Courier.WINDOW);
+    assertThat(network.mostQueued).hasValueLessThan(3 * LongNotices.WINDOW);
   }
 
   @Test
@@ -127,7 +127,7 @@ class RelayTest {
             .putInt(notice.length - 18 + random.nextInt(-1, 2))
             .putInt(random.nextInt(-1, 2));
       }
-      assertThat(network.rank(2).trySend(1, Courier.TOPIC, notice)).isTrue();
+      assertThat(network.rank(2).trySend(1, LongNotices.TOPIC, notice)).isTrue();
     }
     assertThat(gateway.run(1, request("still here")).out()).isEqualTo("still here");
   }

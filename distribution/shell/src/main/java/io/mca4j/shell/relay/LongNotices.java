@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * 0 version | 1 kind | 2 message id (long) | 10 total length (int) | 14 offset (int) | 18 bytes
  * </pre>
  */
-final class Courier implements AutoCloseable {
+final class LongNotices implements AutoCloseable {
   static final int MAX_MESSAGE_BYTES = Relay.MAX_FILE_BYTES + 1024;
   static final String TOPIC = "mca4j.shell";
   static final int WINDOW = 64;
@@ -49,7 +49,7 @@ final class Courier implements AutoCloseable {
     }
   }
 
-  private static final class Departure {
+  private static final class Outgoing {
     final Semaphore room = new Semaphore(WINDOW);
     volatile boolean refused;
   }
@@ -61,19 +61,19 @@ final class Courier implements AutoCloseable {
   /** Starts from the clock, so that a restarted rank does not reuse an id. */
   private final AtomicLong ids = new AtomicLong(System.nanoTime());
 
-  private final Map<Long, Departure> departures = new ConcurrentHashMap<>();
+  private final Map<Long, Outgoing> outgoing = new ConcurrentHashMap<>();
 
   /** Guarded by itself. */
   private final Map<Key, Arrival> arrivals = new HashMap<>();
 
   /**
-   * Makes a courier that takes nothing until {@link #open}.
+   * Makes one that takes nothing until {@link #open}.
    *
    * @param receiver takes whole messages, before their sender learns that they arrived; it must not
    *     block
    * @param patience how long a transfer may make no progress
    */
-  Courier(Notices notices, Notices.Handler receiver, Duration patience) {
+  LongNotices(Notices notices, Notices.Handler receiver, Duration patience) {
     this.notices = notices;
     this.receiver = receiver;
     this.patience = patience;
@@ -95,29 +95,29 @@ final class Courier implements AutoCloseable {
   /** Returns once the rank has the whole message, which must not be empty. */
   void send(int rank, byte[] message) throws IOException, InterruptedException {
     long id = nextId();
-    var departure = new Departure();
-    departures.put(id, departure);
+    var sending = new Outgoing();
+    outgoing.put(id, sending);
     try {
       for (int offset = 0; offset < message.length; offset += PIECE_BYTES) {
-        awaitRoom(rank, departure, 1);
+        awaitRoom(rank, sending, 1);
         int length = Math.min(PIECE_BYTES, message.length - offset);
-        post(
+        enqueue(
             rank,
             header(PIECE, id, message.length, offset, length).put(message, offset, length).array());
       }
-      awaitRoom(rank, departure, WINDOW);
+      awaitRoom(rank, sending, WINDOW);
     } finally {
-      departures.remove(id);
+      outgoing.remove(id);
     }
   }
 
-  private void awaitRoom(int rank, Departure departure, int pieces)
+  private void awaitRoom(int rank, Outgoing sending, int pieces)
       throws IOException, InterruptedException {
-    if (!departure.room.tryAcquire(pieces, patience.toNanos(), TimeUnit.NANOSECONDS)) {
+    if (!sending.room.tryAcquire(pieces, patience.toNanos(), TimeUnit.NANOSECONDS)) {
       throw new IOException(
           "rank " + rank + " has not answered for " + patience.toSeconds() + " s");
     }
-    if (departure.refused) {
+    if (sending.refused) {
       throw new IOException(
           "rank "
               + rank
@@ -125,7 +125,7 @@ final class Courier implements AutoCloseable {
     }
   }
 
-  private void post(int rank, byte[] notice) throws IOException, InterruptedException {
+  private void enqueue(int rank, byte[] notice) throws IOException, InterruptedException {
     long start = System.nanoTime();
     while (!notices.trySend(rank, TOPIC, notice)) {
       if (System.nanoTime() - start > QUEUE_PATIENCE.toNanos()) {
@@ -150,12 +150,12 @@ final class Courier implements AutoCloseable {
           notices.trySend(source, TOPIC, header(taken ? TAKEN : REFUSED, id, 0, 0, 0).array());
       return;
     }
-    Departure departure = departures.get(id);
-    if (departure != null) {
+    Outgoing sending = outgoing.get(id);
+    if (sending != null) {
       if (kind != TAKEN) {
-        departure.refused = true;
+        sending.refused = true;
       }
-      departure.room.release();
+      sending.room.release();
     }
   }
 
