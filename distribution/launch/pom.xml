@@ -10,14 +10,14 @@
   </parent>
   <artifactId>mca4j</artifactId>
   <name>mca4j for applications</name>
-  <description>The one dependency of an application: the Job API, and jobs started from Java.</description>
+  <description>The one dependency of an application: the Job API, its runtime, and jobs started from Java.</description>
   <properties>
     <bundle.name>io.mca4j.launch</bundle.name>
   </properties>
   <dependencies>
     <dependency>
       <groupId>io.mca4j</groupId>
-      <artifactId>job</artifactId>
+      <artifactId>launcher</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

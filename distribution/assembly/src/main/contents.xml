@@ -23,6 +23,7 @@
     </file>
   </files>
   <dependencySets>
+    <!-- The class path of every rank. A bundle that is here too lives on it, and is never unloaded. -->
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
@@ -32,9 +33,21 @@
       <includes>
         <include>io.mca4j:launcher</include>
         <include>io.mca4j:shell</include>
-        <include>io.mca4j:selector-bundle</include>
+        <include>io.mca4j:job</include>
+        <include>io.mca4j:*-bundle</include>
+        <include>io.mca4j:memory-posix</include>
         <include>io.mca4j:framework-api</include>
-        <include>org.apache.felix:org.apache.felix.framework</include>
+        <include>org.apache.felix:*</include>
+        <include>org.osgi:*</include>
+      </includes>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>lib/cli</outputDirectory>
+      <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
         <include>info.picocli:picocli</include>
         <include>com.google.code.gson:gson</include>
         <include>org.jline:jline</include>

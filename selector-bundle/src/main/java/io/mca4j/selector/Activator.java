@@ -5,15 +5,12 @@ import io.mca4j.framework.McaComponent;
 import io.mca4j.framework.Param;
 import io.mca4j.framework.admin.Selector;
 import io.mca4j.selector.bundles.BundleIndex;
-import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.bundles.Loader;
 import io.mca4j.selector.bundles.Starts;
+import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.deploy.DeployFolder;
 import io.mca4j.selector.params.ParameterStore;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.bundle.Header;
 import org.osgi.framework.Bundle;
@@ -22,7 +19,6 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleEvent;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkEvent;
-import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceEvent;
 import org.osgi.framework.hooks.bundle.EventHook;
@@ -95,9 +91,6 @@ public final class Activator implements BundleActivator {
             + McaComponent.class.getName()
             + "))");
     context.registerService(Selector.class, commands, null);
-    Callable<List<String>> ready = () -> readiness.awaitPublished(Lifecycle.FIRST_SELECTION);
-    context.registerService(
-        Callable.class, ready, FrameworkUtil.asDictionary(Map.of("mca4j.role", "ready")));
 
     Runnable configure =
         () -> {

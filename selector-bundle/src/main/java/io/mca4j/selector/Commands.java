@@ -1,7 +1,5 @@
 package io.mca4j.selector;
 
-import io.mca4j.selector.choice.Candidate;
-
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.admin.Change;
 import io.mca4j.framework.admin.FrameworkState;
@@ -12,6 +10,7 @@ import io.mca4j.selector.bundles.ComponentBundle;
 import io.mca4j.selector.bundles.Loader;
 import io.mca4j.selector.bundles.Requirements;
 import io.mca4j.selector.choice.Availability;
+import io.mca4j.selector.choice.Candidate;
 import io.mca4j.selector.choice.Evaluation;
 import io.mca4j.selector.choice.Evaluation.Outcome;
 import io.mca4j.selector.deploy.Deployments;
@@ -60,6 +59,11 @@ final class Commands implements Selector {
   @Override
   public void awaitReady(Duration timeout) {
     readiness.await(timeout);
+  }
+
+  @Override
+  public void awaitActivated(Duration timeout) {
+    readiness.awaitActivated(timeout);
   }
 
   @Override
@@ -224,7 +228,8 @@ final class Commands implements Selector {
         evaluations.stream()
             .anyMatch(
                 evaluation ->
-                    evaluation.candidate().name().equals(component) && evaluation.candidate().priority() < 0);
+                    evaluation.candidate().name().equals(component)
+                        && evaluation.candidate().priority() < 0);
     pass.demand(framework, leads);
     change(pass, key, () -> store.setLive(key, priority));
     if (optIn) {
@@ -304,10 +309,11 @@ final class Commands implements Selector {
    */
   private void requireFit(ComponentBundle component, Evaluation evaluation, boolean replaces) {
     Candidate candidate = evaluation.candidate();
- boolean broken = candidate.isRefused() && !candidate.isRefused(Availability.Cause.DECLINED);
-if (broken
+    boolean broken = candidate.isRefused() && !candidate.isRefused(Availability.Cause.DECLINED);
+    if (broken
         || (replaces
-            && (evaluation.outcome() == Outcome.REFUSED || evaluation.outcome() == Outcome.EXCLUDED))) {
+            && (evaluation.outcome() == Outcome.REFUSED
+                || evaluation.outcome() == Outcome.EXCLUDED))) {
       throw new McaException(
           host.from(component.framework(), component.label() + " " + evaluation.reason()));
     }

@@ -1,9 +1,6 @@
 package io.mca4j.selector;
 
-import org.osgi.service.condition.Condition;
-
 import io.mca4j.framework.McaException;
-import io.mca4j.framework.ParameterException;
 import io.mca4j.framework.admin.Selector;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,6 +8,7 @@ import java.util.Dictionary;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -21,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
+import org.osgi.service.condition.Condition;
 
 /** Tells the launcher and the application how the first selection went. Threads: any. */
 final class Readiness {
@@ -138,11 +137,7 @@ final class Readiness {
     if (registration != null) {
       registration.setProperties(properties);
     } else if (!closed) {
-      condition.set(
-          context.registerService(
-              Condition.class,
-              Condition.INSTANCE,
-              properties));
+      condition.set(context.registerService(Condition.class, Condition.INSTANCE, properties));
     }
   }
 
@@ -177,15 +172,15 @@ final class Readiness {
     }
   }
 
-  /** The launcher's {@code ready} role: waits also for what the condition activates. */
-  List<String> awaitPublished(Duration timeout) throws Exception {
+  /** See {@link Selector#awaitActivated}. */
+  void awaitActivated(Duration timeout) {
+    await(timeout);
     try {
-      await(timeout);
-    } catch (ParameterException e) {
-      throw new IllegalArgumentException(e.getMessage(), e);
+      published.copy().orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS).join();
+    } catch (CompletionException e) {
+      throw new McaException(
+          host.from("mca4j", "the application was not activated: " + e.getCause()), e);
     }
-    published.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
-    return warnings();
   }
 
   /** Withdraws the condition, which deactivates the application while the frameworks still work. */

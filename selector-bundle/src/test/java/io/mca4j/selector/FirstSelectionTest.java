@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.mca4j.framework.McaException;
+import io.mca4j.framework.ParameterException;
 import io.mca4j.framework.admin.ComponentState;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -190,7 +191,7 @@ class FirstSelectionTest extends ContainerFixture {
     for (Map.Entry<String, String> cause : causes.entrySet()) {
       launch("mca_thread_multiple = true\ntoy = " + cause.getKey());
       assertThatThrownBy(felix::ready)
-          .isInstanceOf(IllegalArgumentException.class)
+          .isInstanceOf(ParameterException.class)
           .hasMessageContainingAll(
               "toy on rank 3: toy=" + cause.getKey(), cause.getValue(), "Available: ", "good")
           .hasMessageNotContaining("(&");
@@ -223,7 +224,7 @@ class FirstSelectionTest extends ContainerFixture {
     launch("", base("toy"), component("a", 1), component("b", 2).with("open", "reject"));
 
     assertThatThrownBy(felix::ready)
-        .isInstanceOf(IllegalArgumentException.class)
+        .isInstanceOf(ParameterException.class)
         .hasMessageContaining("not a power of two");
     assertThat(felix.journal()).doesNotContain("open a");
   }
@@ -318,7 +319,7 @@ class FirstSelectionTest extends ContainerFixture {
 
     configure(Map.of("toy_a_priority", "high"));
     assertThatThrownBy(() -> start(""))
-        .isInstanceOf(IllegalArgumentException.class)
+        .isInstanceOf(ParameterException.class)
         .hasMessageContaining("toy_a_priority=high");
     configure(Map.of());
     felix.awaitServing("c");

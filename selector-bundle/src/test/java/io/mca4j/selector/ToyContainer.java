@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.Callable;
 import org.apache.felix.framework.Felix;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -93,14 +92,8 @@ final class ToyContainer {
 
   /** Does what a launcher does: returns the warnings, once the first selection is made. */
   List<String> ready() throws Exception {
-    Callable<?> role =
-        context()
-            .getService(
-                context()
-                    .getServiceReferences(Callable.class, "(mca4j.role=ready)")
-                    .iterator()
-                    .next());
-    return ((List<?>) role.call()).stream().map(String.class::cast).toList();
+    selector().awaitActivated(Duration.ofMinutes(5));
+    return selector().warnings();
   }
 
   Selector selector() {

@@ -1,6 +1,8 @@
 package io.mca4j.launch;
 
 import io.mca4j.framework.McaException;
+import io.mca4j.launcher.container.Installation;
+import io.mca4j.launcher.session.Sessions;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -76,14 +78,19 @@ public final class Launch {
    *     or the thread is interrupted
    */
   public Outcome run() {
-    try (var scratch = new Scratch()) {
-      Path out = scratch.folder().resolve("out");
-      Path err = scratch.folder().resolve("err");
+    Path scratch = null;
+    try {
+      scratch = Files.createTempDirectory("mca4j-launch");
+      Path out = scratch.resolve("out");
+      Path err = scratch.resolve("err");
       List<String> command =
           new ArrayList<>(
               List.of(
                   "sh",
-                  scratch.unpack().resolve("bin/mca").toString(),
+                  Installation.unpack(scratch.resolve("mca4j"))
+                      .home()
+                      .resolve("bin/mca")
+                      .toString(),
                   "run",
                   "-n",
                   Integer.toString(ranks)));
@@ -91,7 +98,7 @@ public final class Launch {
       Collections.addAll(
           command,
           "-cp",
-          System.getProperty("java.class.path") + File.pathSeparator + Scratch.origin(main),
+          System.getProperty("java.class.path") + File.pathSeparator + Installation.origin(main),
           main.getName());
       command.addAll(arguments);
       var builder =
@@ -114,6 +121,10 @@ public final class Launch {
       return new Outcome(launcher.exitValue(), read(out), read(err));
     } catch (IOException e) {
       throw new McaException("Cannot run " + main.getName() + ": " + e, e);
+    } finally {
+      if (scratch != null) {
+        Sessions.remove(scratch);
+      }
     }
   }
 

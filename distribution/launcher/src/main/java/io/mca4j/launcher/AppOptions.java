@@ -1,7 +1,10 @@
 package io.mca4j.launcher;
 
 import io.mca4j.framework.ParameterException;
-import io.mca4j.launcher.rank.App;
+import io.mca4j.launcher.container.Container;
+import io.mca4j.launcher.container.Installation;
+import io.mca4j.launcher.control.App;
+import io.mca4j.launcher.session.Session;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

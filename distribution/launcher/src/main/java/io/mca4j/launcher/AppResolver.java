@@ -1,7 +1,8 @@
 package io.mca4j.launcher;
 
 import io.mca4j.framework.ParameterException;
-import io.mca4j.launcher.rank.App;
+import io.mca4j.launcher.container.Installation;
+import io.mca4j.launcher.control.App;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class AppResolver {
   private static final String EXAMPLES = "io.mca4j.examples.";
+  private static final List<String> EXAMPLE_NAMES =
+      List.of("ep", "heat", "pingpong", "ring", "stream");
 
   private final Installation installation;
   private final List<Path> classPath;
@@ -46,25 +49,25 @@ final class AppResolver {
             ? withFirst(
                 classes,
                 SourceCompiler.compile(
-                    Path.of(app), concat(installation.bundles(), classPath), classes))
+                    Path.of(app), concat(installation.classPath(), classPath), classes))
             : jar(file);
       }
       List<Path> searched = classPath.isEmpty() ? List.of(Path.of("").toAbsolutePath()) : classPath;
       if (holds(searched, app)) {
-        return new App(false, app, searched, arguments);
+        return program(app, searched);
       }
       String example =
           app.isEmpty() ? "" : EXAMPLES + Character.toUpperCase(app.charAt(0)) + app.substring(1);
-      if (installation.exampleNames().contains(app)) {
-        return withFirst(installation.examples(), example);
+      if (EXAMPLE_NAMES.contains(app)) {
+        return withFirst(installation.home().resolve("share/examples.jar"), example);
       }
       throw new ParameterException(
           "'"
               + app
               + "' is not a class in "
-              + App.join(searched)
+              + Installation.join(searched)
               + " nor an example ("
-              + String.join(", ", installation.exampleNames())
+              + String.join(", ", EXAMPLE_NAMES)
               + "). APP is a .jar file, a .java file, a main class that -cp leads to, or an"
               + " example.");
     } catch (IOException e) {
@@ -96,11 +99,21 @@ final class AppResolver {
               + " is a bundle without a Main-Class, so it takes neither -cp nor arguments. Use"
               + " --deploy for its libraries and --mca for its settings.");
     }
-    return new App(true, file.toString(), List.of(), List.of());
+    return new App(true, file.toString(), "", List.of());
   }
 
   private App withFirst(Path entry, String mainClass) {
-    return new App(false, mainClass, concat(List.of(entry), classPath), arguments);
+    return program(mainClass, concat(List.of(entry), classPath));
+  }
+
+  private App program(String mainClass, List<Path> entries) {
+    for (Path entry : entries) {
+      if (entry.toString().contains(File.pathSeparator)) {
+        throw new ParameterException(
+            "Java cannot have " + entry + " on a class path, because of its colon. Rename it.");
+      }
+    }
+    return new App(false, mainClass, Installation.join(entries), arguments);
   }
 
   private static List<Path> concat(List<Path> first, List<Path> second) {

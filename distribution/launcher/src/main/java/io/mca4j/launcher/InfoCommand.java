@@ -79,7 +79,7 @@ final class InfoCommand implements Runnable {
         explainFailure(question, scratch);
         throw e;
       }
-      print(question, Inventory.of(scratch.container().context(), warnings));
+      print(question, scratch.inventory(warnings));
     }
   }
 
@@ -88,7 +88,7 @@ final class InfoCommand implements Runnable {
     if (explained.isEmpty()) {
       return;
     }
-    Inventory inventory = Inventory.of(scratch.container().context(), List.of());
+    Inventory inventory = scratch.inventory(List.of());
     if (inventory.frameworks().stream()
         .filter(framework -> !framework.components().isEmpty())
         .map(framework -> framework.info().name())

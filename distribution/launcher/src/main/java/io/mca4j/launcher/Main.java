@@ -2,6 +2,7 @@ package io.mca4j.launcher;
 
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
+import io.mca4j.launcher.container.Installation;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -32,6 +33,7 @@ public final class Main {
     commands.put("info", InfoCommand::new);
     commands.put("ps", PsCommand::new);
     commands.put("shell", ShellCommand::new);
+    commands.put("classpath", ClasspathCommand::new);
     // Reading a command's annotations takes time, so only the one that is asked for is read.
     if (args.length > 0 && commands.containsKey(args[0])) {
       commands.keySet().retainAll(Set.of(args[0]));

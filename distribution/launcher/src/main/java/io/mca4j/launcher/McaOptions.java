@@ -1,6 +1,7 @@
 package io.mca4j.launcher;
 
 import io.mca4j.framework.ParameterException;
+import io.mca4j.launcher.container.Installation;
 import io.mca4j.selector.params.LaunchSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,6 +1,9 @@
 package io.mca4j.launcher;
 
 import com.google.gson.GsonBuilder;
+import io.mca4j.launcher.session.JobStatus;
+import io.mca4j.launcher.session.RankStatus;
+import io.mca4j.launcher.session.Sessions;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

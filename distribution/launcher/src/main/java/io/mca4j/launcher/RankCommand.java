@@ -2,18 +2,30 @@ package io.mca4j.launcher;
 
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
-import io.mca4j.launcher.foreign.ForeignJob;
-import io.mca4j.launcher.foreign.ForeignReporter;
-import io.mca4j.launcher.foreign.Place;
-import io.mca4j.launcher.foreign.RemoteRendezvous;
-import io.mca4j.launcher.foreign.TaskEnvironment;
-import io.mca4j.launcher.rank.App;
-import io.mca4j.launcher.rank.Rank;
+import io.mca4j.job.Job;
+import io.mca4j.job.internal.CurrentJob;
+import io.mca4j.launcher.container.Container;
+import io.mca4j.launcher.container.Installation;
+import io.mca4j.launcher.control.App;
+import io.mca4j.launcher.rank.ForeignJob;
+import io.mca4j.launcher.rank.ForeignRank;
+import io.mca4j.launcher.rank.TaskEnvironment;
+import io.mca4j.launcher.session.Session;
+import io.mca4j.launcher.session.Sessions;
 import io.mca4j.launcher.supervise.JobPlan;
+import io.mca4j.launcher.supervise.JvmCommand;
 import io.mca4j.launcher.supervise.LocalRendezvous;
+import io.mca4j.launcher.supervise.RemoteRendezvous;
 import io.mca4j.launcher.supervise.SupervisedJob;
+import io.mca4j.oob.Oob;
 import io.mca4j.selector.params.LaunchSettings;
+import io.mca4j.shell.wire.Codec;
+import io.mca4j.wireup.Identity;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -79,17 +91,21 @@ final class RankCommand implements Callable<Integer> {
       if (needsSecondJvm(settings)) {
         return supervise(app, settings, session, task);
       }
-      Container container =
-          container(settings, session, task, session.frameworkProperties(task.rank()));
-      new Rank(
-              container,
-              new ForeignReporter(new ForeignJob(container.context(), task), session, task))
-          .runAndExit(app);
-      throw new AssertionError("A rank ends its JVM");
+      // The program must be on the JVM's class path, and the command line's libraries must not.
+      Map<String, String> properties = new HashMap<>(settings.frameworkProperties());
+      properties.putAll(program.frameworkProperties());
+      Path spec = session.folder().resolve("spec");
+      Files.write(
+          spec, Codec.encode(new ForeignRank.Spec(name, settings.jobLabel(), properties, app)));
+      List<String> command = JvmCommand.of(List.of(), System.getenv(), app, task.rank(), 1);
+      Collections.addAll(command, ForeignRank.class.getName(), spec.toString());
+      throw JvmCommand.exec(command);
+    } catch (IOException e) {
+      throw new McaException("Cannot write to " + settings.sessionRoot() + ": " + e, e);
     }
   }
 
-  /** A protocol may ask for restarts, and this JVM's options and environment are past changing. */
+  /** A protocol may ask for restarts, and the user's options or variables may stop a JVM. */
   private boolean needsSecondJvm(LaunchSettings settings) {
     boolean protocol =
         Stream.of("vprotocol", "vprotocol_base_include")
@@ -98,24 +114,19 @@ final class RankCommand implements Callable<Integer> {
     return protocol || !program.jvmOptions().isEmpty() || !settings.rankEnvironment().isEmpty();
   }
 
-  private Container container(
-      LaunchSettings settings, Session session, TaskEnvironment task, Map<String, String> more) {
-    Map<String, String> properties = new HashMap<>(settings.frameworkProperties());
-    properties.put("mca4j.rank", Integer.toString(task.rank()));
-    properties.putAll(program.frameworkProperties());
-    properties.putAll(more);
-    return Container.create(Installation.current(), session.folder().resolve("felix"), properties);
-  }
-
   /**
    * Holds the foreign launcher's connection, so that it sees no death while the program's JVM is
    * restarted.
    */
   private int supervise(App app, LaunchSettings settings, Session session, TaskEnvironment task)
       throws InterruptedException {
-    Container container =
-        container(parameters.readWith(SUPERVISOR_SETTINGS), session, task, Map.of());
-    ForeignJob job = new ForeignJob(container.context(), task);
+    ForeignJob job =
+        ForeignJob.of(
+            Installation.current(),
+            session,
+            task,
+            parameters.readWith(SUPERVISOR_SETTINGS).frameworkProperties());
+    Container container = job.container();
     AtomicBoolean signalled = new AtomicBoolean();
     Runtime.getRuntime()
         .addShutdownHook(
@@ -129,8 +140,9 @@ final class RankCommand implements Callable<Integer> {
       try {
         container.start();
         container.awaitReady();
-        Place place = job.place();
-        container.role("start", Runnable.class).run();
+        Identity place = job.identity();
+        container.service(Job.class);
+        CurrentJob.start();
         // Another id keeps the program's ranks apart from their supervisors.
         JobPlan plan =
             new JobPlan(
@@ -144,13 +156,13 @@ final class RankCommand implements Callable<Integer> {
                 program.frameworkProperties(),
                 program.jvmOptions(),
                 false);
-        RemoteRendezvous remote = new RemoteRendezvous(job.post(), place);
+        RemoteRendezvous remote = new RemoteRendezvous(container.service(Oob.class), place);
         int status =
             new SupervisedJob(plan, session, place.size() == 1 ? new LocalRendezvous(1) : remote)
                 .run();
         if (status == 0) {
           remote.flush();
-          container.role("finish", Runnable.class).run();
+          CurrentJob.finish();
         } else if (!signalled.get()) {
           session.close();
           job.abort(status, "mca: rank " + place.rank() + " ends the job with status " + status);

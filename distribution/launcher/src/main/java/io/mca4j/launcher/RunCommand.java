@@ -1,6 +1,8 @@
 package io.mca4j.launcher;
 
 import io.mca4j.framework.ParameterException;
+import io.mca4j.launcher.session.Session;
+import io.mca4j.launcher.session.Sessions;
 import io.mca4j.launcher.supervise.JobPlan;
 import io.mca4j.launcher.supervise.LocalRendezvous;
 import io.mca4j.launcher.supervise.SupervisedJob;

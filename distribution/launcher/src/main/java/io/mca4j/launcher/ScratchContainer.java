@@ -1,16 +1,24 @@
 package io.mca4j.launcher;
 
 import io.mca4j.framework.McaException;
+import io.mca4j.framework.admin.Selector;
+import io.mca4j.launcher.container.Container;
+import io.mca4j.launcher.container.Installation;
+import io.mca4j.launcher.control.App;
+import io.mca4j.launcher.control.Message;
+import io.mca4j.launcher.info.Inventory;
+import io.mca4j.launcher.rank.LauncherLink;
+import io.mca4j.launcher.session.Session;
+import io.mca4j.launcher.session.Sessions;
 import io.mca4j.selector.params.LaunchSettings;
+import io.mca4j.wireup.Identity;
+import io.mca4j.wireup.LocalLauncher;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.UnaryOperator;
-import org.osgi.framework.FrameworkUtil;
 
 /** A one-rank container that runs no program, in a temporary folder that goes with it. */
 final class ScratchContainer implements AutoCloseable {
@@ -26,7 +34,9 @@ final class ScratchContainer implements AutoCloseable {
   /** Starts the bundles, with a shell socket if asked. It is also closed when the JVM exits. */
   static ScratchContainer start(LaunchSettings settings, boolean shell) {
     Path folder;
+    Identity self;
     try {
+      self = new Identity(Sessions.newId(), 0, 1, 1, 0, Sessions.host(), Session.randomText(32));
       folder = Files.createTempDirectory("mca4j");
     } catch (IOException e) {
       throw new McaException(
@@ -37,6 +47,12 @@ final class ScratchContainer implements AutoCloseable {
     if (shell) {
       properties.put("mca4j.shell.socket", socketIn(folder).toString());
     }
+    // With a launcher the same components are selected as under mca run.
+    var launcher =
+        new LauncherLink(
+            null,
+            new Message.Start(
+                properties, self, folder.toString(), new App(false, "", "", List.of())));
     ScratchContainer scratch;
     try {
       scratch =
@@ -48,19 +64,14 @@ final class ScratchContainer implements AutoCloseable {
       throw e;
     }
     Runtime.getRuntime().addShutdownHook(new Thread(scratch::close, "mca-scratch"));
-    scratch
-        .container
-        .context()
-        .registerService(
-            UnaryOperator.class,
-            new LoneLauncher(folder),
-            FrameworkUtil.asDictionary(Map.of(Container.ROLE, "launcher")));
+    scratch.container.context().registerService(LocalLauncher.class, launcher, null);
     scratch.container.start();
     return scratch;
   }
 
-  Container container() {
-    return container;
+  Inventory inventory(List<String> warnings) {
+    Selector selector = container.service(Selector.class);
+    return new Inventory(selector.frameworks(), selector.parameters(), warnings);
   }
 
   Path shellSocket() {

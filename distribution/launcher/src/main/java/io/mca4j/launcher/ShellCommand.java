@@ -2,6 +2,8 @@ package io.mca4j.launcher;
 
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
+import io.mca4j.launcher.session.JobStatus;
+import io.mca4j.launcher.session.Sessions;
 import io.mca4j.launcher.shell.JobShell;
 import io.mca4j.launcher.shell.LineEditor;
 import io.mca4j.launcher.shell.Targets;

@@ -6,7 +6,7 @@ import com.sun.source.tree.MethodTree;
 import com.sun.source.util.JavacTask;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
-import io.mca4j.launcher.rank.App;
+import io.mca4j.launcher.container.Installation;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
@@ -56,7 +56,7 @@ final class SourceCompiler {
             "-d",
             classes.toString(),
             "-cp",
-            App.join(classPath),
+            Installation.join(classPath),
             "-sourcepath",
             sourceRoot(file, packageName).toString());
     if (!compiler.getTask(messages, null, null, options, null, source).call()) {

@@ -1,5 +1,6 @@
 package io.mca4j.launcher;
 
+import io.mca4j.launcher.session.Sessions;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

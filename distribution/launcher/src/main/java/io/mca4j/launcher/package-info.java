@@ -1,3 +1,3 @@
-/** The {@code mca} command, the embedded container, and the session folders of running jobs. */
+/** The {@code mca} command. */
 @org.jspecify.annotations.NullMarked
 package io.mca4j.launcher;

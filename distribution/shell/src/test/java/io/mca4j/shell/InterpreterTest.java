@@ -59,6 +59,9 @@ class InterpreterTest {
     public void awaitReady(Duration timeout) {}
 
     @Override
+    public void awaitActivated(Duration timeout) {}
+
+    @Override
     public List<FrameworkState> frameworks() {
       return List.of(
           new FrameworkState(

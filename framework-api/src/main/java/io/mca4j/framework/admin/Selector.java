@@ -30,6 +30,14 @@ public interface Selector {
    */
   void awaitReady(Duration timeout);
 
+  /**
+   * Like {@link #awaitReady}, but waits also for the components that the ready condition activates.
+   * So none of those may call it.
+   *
+   * @since 1.1
+   */
+  void awaitActivated(Duration timeout);
+
   /** Returns every framework, in the order of opening. */
   List<FrameworkState> frameworks();
 

@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What a launcher needs of the parameters before any container runs. Threads: any. */
 public final class LaunchSettings {
@@ -18,9 +20,7 @@ public final class LaunchSettings {
     this.jobWide =
         new Resolution(
             table,
-            snapshot.entries().stream()
-                .filter(entry -> table.find(entry.key()) != null)
-                .toList());
+            snapshot.entries().stream().filter(entry -> table.find(entry.key()) != null).toList());
   }
 
   /**
@@ -39,7 +39,17 @@ public final class LaunchSettings {
     for (Map.Entry<String, String> flag : flags) {
       given.add(new RawSetting(flag.getKey(), flag.getValue(), Source.FLAG));
     }
-    var settings = new LaunchSettings(Snapshot.read(given, tunes, environment, home));
+    return checked(Snapshot.read(given, tunes, environment, home));
+  }
+
+  /** Reads the sources of a container that no launcher has configured, from its properties. */
+  public static LaunchSettings read(
+      Function<String, @Nullable String> property, Map<String, String> environment) {
+    return checked(Snapshot.of(property, environment));
+  }
+
+  private static LaunchSettings checked(Snapshot snapshot) {
+    var settings = new LaunchSettings(snapshot);
     List<String> errors = settings.jobWide.errors();
     if (!errors.isEmpty()) {
       throw new ParameterException(String.join("\n", errors));

@@ -6,17 +6,14 @@ import io.mca4j.mpool.Pools;
 import io.mca4j.oob.Oob;
 import io.mca4j.vprotocol.Checkpoints;
 import io.mca4j.wireup.Wiring;
-import java.util.List;
-import java.util.Map;
 import org.osgi.framework.BundleContext;
-import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 
-/** Registers the job, and the launcher's two roles, once every include list is satisfied. */
+/** Registers the job once every include list is satisfied. */
 @Component(
     service = {},
     reference =
@@ -34,9 +31,7 @@ public final class JobComponent {
           + Selector.READY_CONDITION
           + ")(mca.selected=vprotocol)(mca.equipped=wireup)(mca.equipped=mpool))";
 
-  private static final String ROLE = "mca4j.role";
-
-  private final List<ServiceRegistration<?>> registrations;
+  private final ServiceRegistration<Job> registration;
 
   @Activate
   public JobComponent(
@@ -47,20 +42,14 @@ public final class JobComponent {
       @Reference Checkpoints checkpoints) {
     OobJob job =
         new OobJob(oob, wiring.identity().rank(), wiring.identity().size(), pools, checkpoints);
-    CurrentJob.set(job);
-    // The job comes last: an application bundle may run to its end inside that registration.
-    registrations =
-        List.of(
-            context.registerService(
-                Runnable.class, oob::start, FrameworkUtil.asDictionary(Map.of(ROLE, "start"))),
-            context.registerService(
-                Runnable.class, job::finish, FrameworkUtil.asDictionary(Map.of(ROLE, "finish"))),
-            context.registerService(Job.class, job, null));
+    CurrentJob.set(job, oob::start, job::finish);
+    // This comes last: an application bundle may run to its end inside the registration.
+    registration = context.registerService(Job.class, job, null);
   }
 
   @Deactivate
   void deactivate() {
-    registrations.reversed().forEach(ServiceRegistration::unregister);
-    CurrentJob.set(null);
+    registration.unregister();
+    CurrentJob.clear();
   }
 }

@@ -1,16 +1,13 @@
 package io.mca4j.launcher.control;
 
+import io.mca4j.shell.wire.Codec;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
@@ -25,13 +22,13 @@ public final class ControlChannel implements AutoCloseable {
   private static final int MAX_UNSENT = 1 << 20;
 
   private final SocketChannel socket;
-  private final DataInputStream in;
+  private final InputStream in;
   private final BlockingQueue<Message> unsent = new LinkedBlockingQueue<>(MAX_UNSENT);
   private final Thread writer;
 
   public ControlChannel(SocketChannel socket) {
     this.socket = socket;
-    in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(socket)));
+    in = new BufferedInputStream(Channels.newInputStream(socket));
     writer = Thread.ofPlatform().daemon().name("mca-control-writer").start(this::write);
   }
 
@@ -45,32 +42,17 @@ public final class ControlChannel implements AutoCloseable {
   /** Waits for a message, and returns null once the other end has gone. */
   public @Nullable Message receive() {
     try {
-      Verb verb = Verb.valueOf(in.readUTF());
-      List<String> fields = new ArrayList<>();
-      for (int left = in.readInt(); left > 0; left--) {
-        byte[] bytes = new byte[in.readInt()];
-        in.readFully(bytes);
-        fields.add(new String(bytes, StandardCharsets.UTF_8));
-      }
-      return new Message(verb, fields);
+      return Codec.read(in, Message.class, Message.MAX_BYTES);
     } catch (IOException _) {
       return null;
     }
   }
 
   private void write() {
-    var out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(socket)));
+    OutputStream out = Channels.newOutputStream(socket);
     try {
       while (true) {
-        Message message = unsent.take();
-        out.writeUTF(message.verb().name());
-        out.writeInt(message.fields().size());
-        for (String field : message.fields()) {
-          byte[] bytes = field.getBytes(StandardCharsets.UTF_8);
-          out.writeInt(bytes.length);
-          out.write(bytes);
-        }
-        out.flush();
+        out.write(Codec.encode(unsent.take()));
       }
     } catch (IOException | InterruptedException _) {
       // The receiver learns of the end after it has read what the other side sent.

@@ -1,156 +1,244 @@
 package io.mca4j.launcher.rank;
 
+import io.mca4j.framework.McaException;
 import io.mca4j.launcher.control.ControlChannel;
 import io.mca4j.launcher.control.Message;
-import io.mca4j.launcher.control.Verb;
+import io.mca4j.launcher.session.RankStatus;
+import io.mca4j.wireup.Identity;
+import io.mca4j.wireup.LocalLauncher;
+import io.mca4j.wireup.Supervisor;
+import io.mca4j.wireup.Wireup;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.function.UnaryOperator;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/**
- * A rank's end of the control channel. It is also the service behind the {@code local} wire-up,
- * whose {@code Launcher} class lists the requests; they are lists of strings because bundles share
- * only the JDK's types with the launcher.
- */
-public final class LauncherLink implements Rank.Reporter, UnaryOperator<List<String>> {
+/** A rank's end of the control channel, which is also the module of the {@code local} wire-up. */
+public final class LauncherLink implements Rank.Reporter, LocalLauncher, Wireup, Supervisor {
   /** How long after a signal the launcher may still say that it ends the whole job. */
   private static final Duration STOP_DELAY = Duration.ofMillis(200);
 
   private static final Duration NOTE_TIMEOUT = Duration.ofSeconds(2);
 
-  private final ControlChannel channel;
-  private final List<String> identity;
-  private final StandardStreams streams;
-  private final CompletableFuture<List<String>> joined = new CompletableFuture<>();
-  private final CompletableFuture<List<String>> released = new CompletableFuture<>();
+  private final @Nullable ControlChannel channel;
+  private final Identity identity;
+  private final Path directory;
+  final StandardStreams streams;
+  private final Map<Integer, String> cards = new ConcurrentHashMap<>();
+  private final CompletableFuture<Boolean> joined = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> released = new CompletableFuture<>();
   private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-  private final BlockingQueue<List<String>> news = new LinkedBlockingQueue<>();
+
+  /** The listener may wait for a thread that waits for the next message. */
+  private final Executor news =
+      Executors.newSingleThreadExecutor(
+          Thread.ofPlatform().daemon().name("mca-wireup-local").factory());
+
+  private volatile @Nullable Listener listener;
+  private volatile Duration joinTimeout = Duration.ZERO;
+  private volatile String joinSetting = "";
   private volatile CompletableFuture<Boolean> noted = new CompletableFuture<>();
   private volatile CompletableFuture<byte[]> input = new CompletableFuture<>();
 
-  public LauncherLink(ControlChannel channel, List<String> identity, StandardStreams streams) {
+  /** Without a channel the rank is alone, and has nobody to wait for. */
+  public LauncherLink(@Nullable ControlChannel channel, Message.Start start) {
     this.channel = channel;
-    this.identity = identity;
-    this.streams = streams;
+    identity = start.identity();
+    directory = Path.of(start.folder());
+    streams = new StandardStreams(start.app());
+    if (channel == null) {
+      List.of(joined, released).forEach(event -> event.complete(true));
+    }
   }
 
   /** Takes the launcher's messages until it has gone. */
-  public void listen() {
-    for (Message message = channel.receive(); message != null; message = channel.receive()) {
-      switch (message.verb()) {
-        case JOINED -> joined.complete(message.fields());
-        case CARD -> {
-          // The answer to the join will hold any earlier card.
-          if (joined.isDone()) {
-            news.add(List.of("card", message.text(0), message.text(1)));
-          }
+  @SuppressWarnings("IfChainToSwitch") // For a switch the JVM would make a class at every start.
+  void listen() {
+    ControlChannel from = Objects.requireNonNull(channel);
+    for (Message message = from.receive(); message != null; message = from.receive()) {
+      if (message instanceof Message.Joined all) {
+        for (int rank = 0; rank < all.cards().size(); rank++) {
+          cards.put(rank, all.cards().get(rank));
         }
-        case RELEASED -> released.complete(List.of());
-        case STOP -> stop(message.integer(0), message.text(1));
-        case NOTED -> noted.complete(true);
-        case INPUT -> input.complete(Base64.getDecoder().decode(message.text(0)));
-        default -> throw new IllegalStateException("A rank does not take " + message.verb());
+        joined.complete(true);
+      } else if (message instanceof Message.NewCard other) {
+        cards.put(other.rank(), other.card());
+        tell(told -> told.onCard(other.rank(), other.card()));
+      } else if (message instanceof Message.Stop stop) {
+        stop(stop.culprit(), stop.reason());
+      } else if (message instanceof Message.Input chunk) {
+        input.complete(chunk.bytes());
+      } else {
+        (message == Message.Event.RELEASED ? released : noted).complete(true);
       }
     }
     stop(-1, "the launcher has gone");
     noted.complete(true);
   }
 
+  /** The answer to the join makes up for any earlier news. */
+  private void tell(Consumer<Listener> what) {
+    Listener told = listener;
+    if (told != null && joined.isDone() && !joined.isCompletedExceptionally()) {
+      news.execute(() -> what.accept(told));
+    }
+  }
+
   private void stop(int culprit, String reason) {
     stopped.complete(true);
-    var failure = new IllegalStateException("The job ends: " + reason);
+    var failure = new McaException(McaException.Kind.PEER_FAILED, "The job ends: " + reason);
     joined.completeExceptionally(failure);
     released.completeExceptionally(failure);
-    if (culprit >= 0 && culprit != Integer.parseInt(identity.get(1))) {
-      news.add(List.of("failure", Integer.toString(culprit), reason));
+    if (culprit >= 0 && culprit != identity.rank()) {
+      tell(told -> told.onFailure(culprit, reason));
+    }
+  }
+
+  private void send(Message message) {
+    if (channel != null) {
+      channel.send(message);
     }
   }
 
   @Override
-  public List<String> apply(List<String> request) {
-    List<String> fields = request.subList(1, request.size());
-    switch (request.getFirst()) {
-      case "identity" -> {
-        return identity;
-      }
-      case "join" -> {
-        channel.send(Message.of(Verb.JOIN, fields.get(0)));
-        return await(joined.orTimeout(Long.parseLong(fields.get(1)), TimeUnit.MILLISECONDS));
-      }
-      case "leave" -> {
-        channel.send(Message.of(Verb.LEAVE));
-        return await(released);
-      }
-      case "news" -> {
-        return nextNews();
-      }
-      case "lines" -> {
-        return List.of(Long.toString(streams.out.mark()), Long.toString(streams.err.mark()));
-      }
-      case "resume" -> {
-        streams.out.resumeAfter(Long.parseLong(fields.get(0)));
-        streams.err.resumeAfter(Long.parseLong(fields.get(1)));
-      }
-      case "protect" -> {
-        streams.protect(new LauncherInput());
-        channel.send(Message.of(Verb.PROTECT));
-      }
-      case "republish" -> channel.send(new Message(Verb.REPUBLISH, fields));
-      case "replay" -> channel.send(new Message(Verb.REPLAY, fields));
-      case "abort" -> fail(Integer.parseInt(fields.get(0)), fields.get(1));
-      default -> throw new IllegalArgumentException("Unknown request " + request.getFirst());
-    }
-    return List.of();
+  public Wireup wireup(Duration timeout, String setting) {
+    joinTimeout = timeout;
+    joinSetting = setting;
+    return this;
   }
 
-  private List<String> nextNews() {
-    try {
-      return news.take();
-    } catch (InterruptedException _) {
-      return List.of();
+  @Override
+  public Identity identity() {
+    return identity;
+  }
+
+  @Override
+  public void join(String card, Listener listener) {
+    this.listener = listener;
+    send(new Message.Join(identity.rank(), own(card)));
+    if (!within(joinTimeout, joined)) {
+      throw new McaException(
+          McaException.Kind.PEER_FAILED,
+          "wireup/local on "
+              + identity
+              + ": not every rank has started within "
+              + joinSetting
+              + ". 'mca ps' lists their processes.");
     }
   }
 
-  private static List<String> await(CompletableFuture<List<String>> answer) {
-    try {
-      return answer.join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof TimeoutException) {
-        return List.of();
-      }
-      throw e.getCause() instanceof IllegalStateException stopped ? stopped : e;
+  @Override
+  public String card(int rank) {
+    String card = cards.get(rank);
+    if (card == null) {
+      throw new McaException("wireup/local on " + identity + " has no card of rank " + rank + ".");
     }
+    return card;
+  }
+
+  @Override
+  public boolean republish(String card) {
+    send(new Message.Republish(identity.rank(), own(card)));
+    return true;
+  }
+
+  private String own(String card) {
+    if (card.length() > MAX_CARD_CHARS) {
+      throw new McaException(
+          McaException.Kind.LIMIT,
+          "A card has at most "
+              + MAX_CARD_CHARS
+              + " characters, and this one has "
+              + card.length()
+              + ".");
+    }
+    cards.put(identity.rank(), card);
+    return card;
+  }
+
+  @Override
+  public void leave() {
+    send(new Message.Leave(identity.rank()));
+    await(released);
+  }
+
+  @Override
+  public void abort(int status, String message) {
+    if (channel == null) {
+      throw new McaException(message);
+    }
+    fail(status, message);
+  }
+
+  @Override
+  public void finish() {
+    listener = null;
+  }
+
+  @Override
+  public Optional<Supervisor> supervisor() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public void protect() {
+    streams.protect(new LauncherInput());
+    send(Message.Event.PROTECT);
+  }
+
+  @Override
+  public Path directory() {
+    return directory;
+  }
+
+  @Override
+  public Lines linesWritten() {
+    return new Lines(streams.out.mark(), streams.err.mark());
+  }
+
+  @Override
+  public void resumeAfter(Lines lines) {
+    streams.out.resumeAfter(lines.out());
+    streams.err.resumeAfter(lines.err());
+  }
+
+  @Override
+  public void reportReplay(long checkpoint, long events, long sends) {
+    send(new Message.Replaying(new RankStatus.Replay(checkpoint, events, sends)));
   }
 
   @Override
   public void warn(List<String> warnings) {
-    channel.send(new Message(Verb.WARN, warnings));
+    send(new Message.Warn(warnings));
   }
 
   @Override
   public void fail(int status, String message) {
-    report(Message.of(Verb.FAIL, status, message));
+    report(new Message.Fail(status, message));
   }
 
   @Override
   public void exit(int status) {
-    report(Message.of(Verb.EXIT, status));
+    report(new Message.Exit(status));
   }
 
   /** Waits until the launcher knows, so that no peer's reaction can reach it first. */
   private synchronized void report(Message message) {
     if (!stopped.isDone()) {
       noted = new CompletableFuture<>();
-      channel.send(message);
+      send(message);
       within(NOTE_TIMEOUT, noted);
     }
   }
@@ -161,17 +249,25 @@ public final class LauncherLink implements Rank.Reporter, UnaryOperator<List<Str
     if (streams.isProtected()) {
       return within(STOP_DELAY, stopped);
     }
-    report(Message.of(Verb.SIGNALLED));
+    report(Message.Event.SIGNALLED);
     return true;
   }
 
   @Override
   public void disconnect() {
-    channel.close();
+    Objects.requireNonNull(channel).close();
   }
 
   private static boolean within(Duration timeout, CompletableFuture<Boolean> event) {
-    return event.copy().completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS).join();
+    return await(event.copy().completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS));
+  }
+
+  private static boolean await(CompletableFuture<Boolean> event) {
+    try {
+      return event.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof McaException stopped ? stopped : e;
+    }
   }
 
   /** Standard input by way of the launcher, which keeps it for the next incarnation. */
@@ -189,7 +285,7 @@ public final class LauncherLink implements Rank.Reporter, UnaryOperator<List<Str
     public int read(byte[] bytes, int offset, int length) {
       if (!chunk.hasRemaining()) {
         input = new CompletableFuture<>();
-        channel.send(Message.of(Verb.READ, position));
+        send(new Message.Read(position));
         chunk = ByteBuffer.wrap(input.join());
         position += chunk.remaining();
       }

@@ -1,30 +1,35 @@
 package io.mca4j.launcher.rank;
 
+import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
-import io.mca4j.launcher.Container;
+import io.mca4j.job.Job;
+import io.mca4j.job.internal.CurrentJob;
+import io.mca4j.launcher.container.Container;
+import io.mca4j.launcher.control.App;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The life of one rank in this JVM: select, join, run the program, finalize, clean up, exit. */
-public final class Rank {
+final class Rank {
   /** How long the bundles get to clean up when the JVM is told to end. */
   private static final Duration HASTY_CLOSE = Duration.ofSeconds(2);
 
   private static final Duration ORDERLY_CLOSE = Duration.ofSeconds(60);
 
   /** Whoever started the rank. Any thread may call. */
-  public interface Reporter {
+  interface Reporter {
     /** Takes the warnings about the parameters. */
     void warn(List<String> warnings);
 
     /** Takes the reason why the rank is about to exit with this status. */
     void fail(int status, String message);
 
-    /** Learns that the program has ended of its own accord, before the rank finalizes. */
-    default void exit(int status) {}
+    /** Learns that the program has ended of its own accord, with a status other than 0. */
+    void exit(int status);
 
     /** Returns whether the bundles should clean up now that a signal ends this JVM. */
     default boolean cleanUpOnSignal() {
@@ -35,12 +40,13 @@ public final class Rank {
      * Comes last. HotSpot delays its exit for as long as 300 ms while a thread is blocked in a
      * read.
      */
-    default void disconnect() {}
+    void disconnect();
   }
 
   private final Container container;
   private final Reporter reporter;
   private final AtomicBoolean ending = new AtomicBoolean();
+  private volatile boolean started;
   private volatile boolean finished;
   private volatile boolean failed;
 
@@ -48,24 +54,30 @@ public final class Rank {
   private volatile boolean inBundleStart;
 
   /** Takes over a container that has not been started. */
-  public Rank(Container container, Reporter reporter) {
+  Rank(Container container, Reporter reporter) {
     this.container = container;
     this.reporter = reporter;
   }
 
+  /** Selects the components and joins the job. From then on the rank ends when the JVM does. */
+  void start() {
+    Runtime.getRuntime().addShutdownHook(new ExitHook(this::onExit));
+    container.start();
+    reporter.warn(container.awaitReady());
+    container.service(Job.class);
+    CurrentJob.start();
+    started = true;
+  }
+
   /** Runs the program and ends the JVM. */
-  public void runAndExit(App app) {
-    Runtime.getRuntime().addShutdownHook(new Thread(this::cleanUp, "mca-clean-up"));
+  void runAndExit(App app) {
     try {
-      container.start();
-      reporter.warn(container.awaitReady());
-      container.role("start", Runnable.class).run();
-      ExitWatch.install(this::end);
+      start();
       runProgram(app);
+      end(0);
     } catch (Throwable e) {
       fail(e);
     }
-    end(0);
     System.exit(0);
   }
 
@@ -78,7 +90,7 @@ public final class Rank {
         new ThreadGroup("program") {
           @Override
           public void uncaughtException(Thread thread, Throwable e) {
-            if (Traces.isMca(e) && Thread.getDefaultUncaughtExceptionHandler() == null) {
+            if (e instanceof McaException && Thread.getDefaultUncaughtExceptionHandler() == null) {
               fail(e);
             } else {
               super.uncaughtException(thread, e);
@@ -102,35 +114,36 @@ public final class Rank {
     try {
       if (app.bundle()) {
         inBundleStart = true;
-        BundleApp.run(container.context(), Path.of(app.target()));
+        BundleApp.run(container, Path.of(app.target()));
         inBundleStart = false;
       } else {
-        ClassLoader loader = new AppClassLoader(app.classPath(), container.context());
-        Thread.currentThread().setContextClassLoader(loader);
-        System.setProperty("java.class.path", App.join(app.classPath()));
-        MainMethod.call(MainMethod.load(app.target(), loader), app.arguments());
+        MainMethod.call(
+            MainMethod.load(app.target(), ClassLoader.getSystemClassLoader()), app.arguments());
       }
     } catch (Throwable e) {
       fail(e);
     }
   }
 
-  private void end(int status) {
-    if (!ending.compareAndSet(false, true)) {
+  /** The program is over. With status 0 the rank serves its peers until all have finished. */
+  void end(int status) {
+    if (ending.getAndSet(true) || (!started && status == 0)) {
       return;
     }
-    reporter.exit(status);
     if (status == 0) {
-      try {
-        container.role("finish", Runnable.class).run();
-        finished = true;
-      } catch (RuntimeException e) {
-        fail(e);
-      }
+      CurrentJob.finish();
+      finished = true;
+    } else {
+      reporter.exit(status);
     }
   }
 
   private void fail(Throwable e) {
+    System.exit(report(e));
+  }
+
+  /** Tells of the first failure, and returns the exit status that it calls for. */
+  int report(Throwable e) {
     ending.set(true);
     int status = e instanceof ParameterException ? 2 : 1;
     // After a signal the bundles close under the program, and its errors mean nothing.
@@ -138,14 +151,24 @@ public final class Rank {
       failed = true;
       reporter.fail(status, Traces.describe(e));
     }
-    System.exit(status);
+    return status;
   }
 
-  private void cleanUp() {
+  private void onExit(OptionalInt status) {
+    int failure = 0;
+    try {
+      status.ifPresent(this::end);
+    } catch (RuntimeException e) {
+      failure = report(e);
+    }
     failed = true;
     if (ending.getAndSet(true) || reporter.cleanUpOnSignal()) {
       container.close(finished && !inBundleStart ? ORDERLY_CLOSE : HASTY_CLOSE);
     }
     reporter.disconnect();
+    if (failure != 0) {
+      // The JVM is on its way out with status 0.
+      Runtime.getRuntime().halt(failure);
+    }
   }
 }

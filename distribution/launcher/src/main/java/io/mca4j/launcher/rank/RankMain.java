@@ -1,20 +1,16 @@
 package io.mca4j.launcher.rank;
 
 import io.mca4j.framework.McaException;
-import io.mca4j.launcher.Container;
-import io.mca4j.launcher.Installation;
+import io.mca4j.launcher.container.Container;
+import io.mca4j.launcher.container.Installation;
 import io.mca4j.launcher.control.ControlChannel;
 import io.mca4j.launcher.control.Message;
+import io.mca4j.wireup.LocalLauncher;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.function.UnaryOperator;
-import org.osgi.framework.FrameworkUtil;
 
 /**
  * The main class of a supervised rank. Its arguments are the control socket, which brings all the
@@ -30,17 +26,11 @@ public final class RankMain {
   public static void main(String[] args) throws IOException {
     Path socket = Path.of(args[0]);
     var channel = new ControlChannel(SocketChannel.open(UnixDomainSocketAddress.of(socket)));
-    List<String> pairs = expect(channel);
-    List<String> identity = expect(channel);
-    App app = App.decode(expect(channel));
-    Map<String, String> properties = new HashMap<>();
-    for (int i = 0; i < pairs.size(); i += 2) {
-      properties.put(pairs.get(i), pairs.get(i + 1));
+    if (!(channel.receive() instanceof Message.Start start)) {
+      throw new IOException("The launcher has gone");
     }
-
-    var streams = new StandardStreams(app);
-    streams.install();
-    var link = new LauncherLink(channel, identity, streams);
+    var link = new LauncherLink(channel, start);
+    link.streams.install();
     Thread.ofPlatform()
         .daemon()
         .name("mca-control")
@@ -52,27 +42,15 @@ public final class RankMain {
     Container container;
     try {
       container =
-          Container.create(Installation.current(), socket.resolveSibling("felix"), properties);
+          Container.create(
+              Installation.current(), socket.resolveSibling("felix"), start.properties());
     } catch (McaException e) {
       link.fail(1, String.valueOf(e.getMessage()));
       System.exit(1);
       return;
     }
-    container
-        .context()
-        .registerService(
-            UnaryOperator.class,
-            link,
-            FrameworkUtil.asDictionary(Map.of(Container.ROLE, "launcher")));
-    new Rank(container, link).runAndExit(app);
-  }
-
-  private static List<String> expect(ControlChannel channel) throws IOException {
-    Message message = channel.receive();
-    if (message == null) {
-      throw new IOException("The launcher has gone");
-    }
-    return message.fields();
+    container.context().registerService(LocalLauncher.class, link, null);
+    new Rank(container, link).runAndExit(start.app());
   }
 
   /** Gives the shutdown hooks their chance, but outlives the launcher by no more than the grace. */

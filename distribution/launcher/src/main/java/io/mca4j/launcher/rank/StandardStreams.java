@@ -1,6 +1,8 @@
 package io.mca4j.launcher.rank;
 
-import io.mca4j.launcher.Container;
+import io.mca4j.launcher.container.ClassPathBundles;
+import io.mca4j.launcher.container.Container;
+import io.mca4j.launcher.control.App;
 import java.io.BufferedInputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -18,7 +20,7 @@ import org.osgi.framework.BundleReference;
  * The rank's standard streams. They behave as usual until {@link #protect} readies them for
  * restarts.
  */
-public final class StandardStreams {
+final class StandardStreams {
   private static final StackWalker STACK =
       StackWalker.getInstance(
           Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.DROP_METHOD_INFO));
@@ -28,7 +30,7 @@ public final class StandardStreams {
   private final String appLocation;
   private volatile @Nullable InputStream replayedInput;
 
-  public StandardStreams(App app) {
+  StandardStreams(App app) {
     appLocation = app.bundle() ? Container.location(Path.of(app.target())) : "";
     OutputStream plainOut = new FileOutputStream(FileDescriptor.out);
     out = new CountedOutput(plainOut, plainOut, false, this::isProtected);
@@ -80,7 +82,7 @@ public final class StandardStreams {
   private boolean isProgram(Class<?> type) {
     return type.getClassLoader() instanceof BundleReference loader
         ? loader.getBundle().getLocation().equals(appLocation)
-        : !getClass().getClassLoader().equals(type.getClassLoader());
+        : !ClassPathBundles.isRuntime(type.getName());
   }
 
   private final class Input extends InputStream {

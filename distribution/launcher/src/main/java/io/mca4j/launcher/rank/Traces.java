@@ -1,6 +1,7 @@
 package io.mca4j.launcher.rank;
 
 import io.mca4j.framework.McaException;
+import io.mca4j.launcher.container.ClassPathBundles;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.reflect.InvocationTargetException;
@@ -27,14 +28,15 @@ final class Traces {
       failure = failure.getCause();
     }
     StackTraceElement[] frames = failure.getStackTrace();
-    if (isMca(failure)) {
+    if (failure instanceof McaException) {
       var text = new StringBuilder(String.valueOf(failure.getMessage()));
       for (StackTraceElement frame : frames) {
-        if (AppClassLoader.NAME.equals(frame.getClassLoaderName())) {
+        if ("app".equals(frame.getClassLoaderName())
+            && !ClassPathBundles.isRuntime(frame.getClassName())) {
           text.append("\n\tat ").append(frame);
         }
       }
-      return withoutLoader(text.toString());
+      return text.toString();
     }
     int end = frames.length;
     while (end > 0 && RUNTIME.stream().anyMatch(frames[end - 1].getClassName()::startsWith)) {
@@ -45,20 +47,6 @@ final class Traces {
     }
     var text = new StringWriter();
     failure.printStackTrace(new PrintWriter(text));
-    return withoutLoader(text.toString().stripTrailing());
-  }
-
-  /** Goes by name, since the bundles have their own copy of the class. */
-  static boolean isMca(Throwable failure) {
-    for (Class<?> type = failure.getClass(); type != null; type = type.getSuperclass()) {
-      if (type.getName().equals(McaException.class.getName())) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static String withoutLoader(String trace) {
-    return trace.replace("\tat " + AppClassLoader.NAME + "//", "\tat ");
+    return text.toString().stripTrailing();
   }
 }

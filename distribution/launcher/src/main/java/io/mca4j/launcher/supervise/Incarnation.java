@@ -8,7 +8,6 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Incarnation {
   private final ServerSocketChannel server;
   private final Process process;
-  private final Pump out;
-  private final Pump err;
+  private final PipeCopier out;
+  private final PipeCopier err;
   private @Nullable Thread listener;
   private volatile @Nullable ControlChannel channel;
 
@@ -29,12 +28,12 @@ final class Incarnation {
         ServerSocketChannel.open(StandardProtocolFamily.UNIX)
             .bind(UnixDomainSocketAddress.of(socket));
     process = command.start();
-    out = new Pump(process.getInputStream(), output::copyOut);
-    err = new Pump(process.getErrorStream(), output::copyErr);
+    out = new PipeCopier(process.getInputStream(), output::copyOut);
+    err = new PipeCopier(process.getErrorStream(), output::copyErr);
   }
 
   /** Sends the greeting when the JVM connects, and passes its messages to the handler. */
-  void listen(List<Message> greeting, Consumer<Message> handler) {
+  void listen(Message greeting, Consumer<Message> handler) {
     listener =
         Thread.ofPlatform()
             .daemon()
@@ -42,7 +41,7 @@ final class Incarnation {
             .start(
                 () -> {
                   try (var accepted = new ControlChannel(server.accept())) {
-                    greeting.forEach(accepted::send);
+                    accepted.send(greeting);
                     channel = accepted;
                     for (Message message = accepted.receive();
                         message != null;

@@ -1,6 +1,6 @@
 package io.mca4j.launcher.supervise;
 
-import io.mca4j.launcher.rank.App;
+import io.mca4j.launcher.control.App;
 import io.mca4j.selector.params.LaunchSettings;
 import java.util.List;
 import java.util.Map;

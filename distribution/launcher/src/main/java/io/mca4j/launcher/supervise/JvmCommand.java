@@ -1,7 +1,15 @@
 package io.mca4j.launcher.supervise;
 
-import io.mca4j.launcher.Installation;
-import io.mca4j.launcher.rank.RankMain;
+import io.mca4j.framework.McaException;
+import io.mca4j.launcher.container.Installation;
+import io.mca4j.launcher.control.App;
+import java.io.File;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +20,7 @@ import java.util.regex.Pattern;
  * The command that starts a rank's JVM. The user's options come last, and defaults that would clash
  * with them are left out.
  */
-final class JvmCommand {
+public final class JvmCommand {
   /** Set by bin/mca to the ranks' AOT cache, if there is one. */
   static final String AOT_CACHE = "mca4j.aot.cache";
 
@@ -31,7 +39,6 @@ final class JvmCommand {
   /**
    * The JVM looks less often for code to compile. Felix's start then stays mostly interpreted,
    * which takes a third off it, and code that stays hot is compiled some milliseconds later.
-   * bin/mca has the same list for {@code mca rank}.
    */
   private static final List<String> PATIENT_COMPILER =
       List.of(
@@ -42,12 +49,9 @@ final class JvmCommand {
 
   private JvmCommand() {}
 
-  static List<String> of(
-      List<String> userOptions,
-      Map<String, String> environment,
-      int rank,
-      int localSize,
-      int cores) {
+  /** Returns the command up to its main class. */
+  public static List<String> of(
+      List<String> userOptions, Map<String, String> environment, App app, int rank, int localSize) {
     var chosen = new StringBuilder(String.join(" ", userOptions));
     for (String name : List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
       chosen.append(' ').append(environment.getOrDefault(name, ""));
@@ -67,7 +71,7 @@ final class JvmCommand {
                 "-D" + Installation.PROPERTY + "=" + Installation.current().home()));
     if (!COLLECTOR.matcher(chosen).find()) {
       // Both have the cheapest write barrier, and no threads that compete with the program.
-      int share = cores / localSize;
+      int share = Runtime.getRuntime().availableProcessors() / localSize;
       command.addAll(
           share > 1
               ? List.of("-XX:+UseParallelGC", "-XX:ParallelGCThreads=" + share)
@@ -89,7 +93,42 @@ final class JvmCommand {
       command.addAll(List.of("-XX:AOTMode=record", "-XX:AOTConfiguration=" + record));
     }
     command.addAll(userOptions);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), RankMain.class.getName()));
+    // The program comes last, since the AOT cache only fits a class path that starts as its own
+    // did.
+    String ours = Installation.join(Installation.current().classPath());
+    command.addAll(
+        List.of(
+            "-cp",
+            app.classPath().isEmpty() || record != null
+                ? ours
+                : ours + File.pathSeparator + app.classPath()));
     return command;
+  }
+
+  /**
+   * Puts a command in the place of this JVM, with the same pid, descriptors and environment. It
+   * returns only to say why it could not.
+   */
+  public static McaException exec(List<String> command) {
+    Charset charset = Charset.forName(System.getProperty("sun.jnu.encoding"));
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment words = arena.allocate(ValueLayout.ADDRESS, command.size() + 1L);
+      for (int i = 0; i < command.size(); i++) {
+        words.setAtIndex(
+            ValueLayout.ADDRESS,
+            i,
+            arena.allocateFrom(ValueLayout.JAVA_BYTE, (command.get(i) + '\0').getBytes(charset)));
+      }
+      Linker linker = Linker.nativeLinker();
+      linker
+          .downcallHandle(
+              linker.defaultLookup().findOrThrow("execv"),
+              FunctionDescriptor.ofVoid(ValueLayout.ADDRESS, ValueLayout.ADDRESS))
+          .invokeExact(words.get(ValueLayout.ADDRESS, 0), words);
+      return new McaException(
+          "Cannot start " + command.getFirst() + ". Is the class path longer than 128 KiB?");
+    } catch (Throwable e) {
+      return new McaException("Cannot start " + command.getFirst() + ": " + e, e);
+    }
   }
 }

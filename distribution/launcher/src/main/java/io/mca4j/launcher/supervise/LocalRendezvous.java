@@ -1,5 +1,6 @@
 package io.mca4j.launcher.supervise;
 
+import io.mca4j.launcher.control.Message;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,42 +27,39 @@ public final class LocalRendezvous implements Rendezvous {
   }
 
   @Override
-  public void join(int rank, String card) {
-    republish(rank, card);
-    if (started) {
-      ranks().onJoined(rank, List.copyOf(cards.values()));
-    } else if (cards.size() == size) {
-      started = true;
-      List<String> all = List.copyOf(cards.values());
-      cards.keySet().forEach(each -> ranks().onJoined(each, all));
+  @SuppressWarnings("IfChainToSwitch") // For a switch the JVM would make a class at every start.
+  public void accept(Message request) {
+    if (request instanceof Message.Join join) {
+      publish(join.rank(), join.card());
+      if (cards.size() == size) {
+        List<String> all = List.copyOf(cards.values());
+        (started ? Set.of(join.rank()) : cards.keySet())
+            .forEach(rank -> answer(new Message.Joined(rank, all)));
+        started = true;
+      }
+    } else if (request instanceof Message.Republish news) {
+      publish(news.rank(), news.card());
+    } else if (request instanceof Message.Leave leave) {
+      left.add(leave.rank());
+      if (left.size() == size) {
+        answer(Message.Event.RELEASED);
+      }
+    } else if (request instanceof Message.Restart restart) {
+      left.remove(restart.rank());
+      if (!started) {
+        cards.remove(restart.rank());
+      }
     }
   }
 
-  @Override
-  public void republish(int rank, String card) {
+  private void publish(int rank, String card) {
     cards.put(rank, card);
     if (started) {
-      ranks().onCard(rank, card);
+      answer(new Message.NewCard(rank, card));
     }
   }
 
-  @Override
-  public void leave(int rank) {
-    left.add(rank);
-    if (left.size() == size) {
-      ranks().onReleased();
-    }
-  }
-
-  @Override
-  public void onRestart(int rank) {
-    left.remove(rank);
-    if (!started) {
-      cards.remove(rank);
-    }
-  }
-
-  private Ranks ranks() {
-    return Objects.requireNonNull(ranks);
+  private void answer(Message answer) {
+    Objects.requireNonNull(ranks).deliver(answer);
   }
 }

@@ -1,9 +1,8 @@
 package io.mca4j.launcher.supervise;
 
 import io.mca4j.framework.McaException;
-import io.mca4j.launcher.Session;
 import io.mca4j.launcher.control.Message;
-import io.mca4j.launcher.control.Verb;
+import io.mca4j.launcher.session.Session;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -28,7 +27,7 @@ public final class SupervisedJob implements Rendezvous.Ranks {
    * A survivor can notice a death before the launcher does. So a reported failure waits this long
    * for its cause.
    */
-  private static final Duration VERDICT_DELAY = Duration.ofMillis(250);
+  private static final Duration CAUSE_DELAY = Duration.ofMillis(250);
 
   /** From SIGTERM to SIGKILL. */
   private static final Duration TERM_GRACE = Duration.ofSeconds(3);
@@ -48,15 +47,15 @@ public final class SupervisedJob implements Rendezvous.Ranks {
   private final Terminal terminal;
   private final Map<Integer, SupervisedRank> ranks = new LinkedHashMap<>();
 
-  /** Opens when there is a verdict, or no rank is left. */
+  /** Opens when there is a failure, or no rank is left. */
   private final CountDownLatch decided = new CountDownLatch(1);
 
   private final CountDownLatch ended = new CountDownLatch(1);
 
   // Guarded by this.
   private Protection protection = Protection.UNKNOWN;
-  private @Nullable Verdict heldDeath;
-  private @Nullable Verdict verdict;
+  private @Nullable Failure heldDeath;
+  private @Nullable Failure cause;
   private final Set<Integer> signalled = new HashSet<>();
   private boolean stopping;
   private boolean released;
@@ -95,17 +94,17 @@ public final class SupervisedJob implements Rendezvous.Ranks {
     publish();
 
     decided.await();
-    Verdict outcome = verdict();
+    Failure outcome = cause();
     if (outcome != null) {
       if (!outcome.death()) {
-        Thread.sleep(VERDICT_DELAY);
+        Thread.sleep(CAUSE_DELAY);
       }
       stopRanks();
     }
     for (Thread thread : threads) {
       thread.join();
     }
-    outcome = verdict();
+    outcome = cause();
     if (outcome != null && !outcome.message().isEmpty()) {
       terminal.say(outcome.message());
     }
@@ -129,8 +128,8 @@ public final class SupervisedJob implements Rendezvous.Ranks {
   private void stopRanks() throws InterruptedException {
     synchronized (this) {
       stopping = true;
-      Verdict reason = Objects.requireNonNull(verdict);
-      broadcast(Message.of(Verb.STOP, reason.rank(), reason.message()));
+      Failure reason = Objects.requireNonNull(cause);
+      deliver(new Message.Stop(reason.rank(), reason.message()));
     }
     List<ProcessHandle> processes =
         ranks.values().stream()
@@ -153,7 +152,7 @@ public final class SupervisedJob implements Rendezvous.Ranks {
   private void onShutdown() {
     synchronized (this) {
       // The JVM exits with the status of the signal, whatever this one is.
-      verdict = new Verdict(-1, 1, "", true);
+      cause = new Failure(-1, 1, "", true);
       stopping = true;
       decided.countDown();
     }
@@ -169,14 +168,14 @@ public final class SupervisedJob implements Rendezvous.Ranks {
     // A reader that has seen enough, such as head, is owed no message.
     boolean pipe = String.valueOf(e.getMessage()).contains("Broken pipe");
     abort(
-        pipe ? Verdict.SIGNALLED + SIGPIPE : 1,
+        pipe ? Failure.SIGNALLED + SIGPIPE : 1,
         pipe ? "" : "cannot write the job's output: " + e.getMessage());
   }
 
   /** Ctrl-C and a hang-up reach the launcher too, but perhaps a moment after a rank. */
   void awaitGroupSignal(int status) throws InterruptedException {
-    if (status != Verdict.SIGNALLED + SIGKILL) {
-      decided.await(VERDICT_DELAY.toMillis(), TimeUnit.MILLISECONDS);
+    if (status != Failure.SIGNALLED + SIGKILL) {
+      decided.await(CAUSE_DELAY.toMillis(), TimeUnit.MILLISECONDS);
     }
   }
 
@@ -186,25 +185,25 @@ public final class SupervisedJob implements Rendezvous.Ranks {
    *
    * @param obstacle why it could not even in a protected job, or empty
    */
-  synchronized boolean onDeath(Verdict death, String obstacle) {
+  synchronized boolean onDeath(Failure death, String obstacle) {
     if (released) {
       return false;
     }
     if (protection == Protection.OFF || !obstacle.isEmpty()) {
       fail(protection == Protection.ON ? death.and(obstacle) : death);
     }
-    if (verdict != null) {
+    if (cause != null) {
       return false;
     }
     if (heldDeath == null) {
       heldDeath = death;
     }
-    rendezvous.onRestart(death.rank());
+    rendezvous.accept(new Message.Restart(death.rank()));
     return true;
   }
 
   synchronized boolean respawn(SupervisedRank rank) {
-    if (verdict != null) {
+    if (cause != null) {
       return false;
     }
     try {
@@ -216,10 +215,10 @@ public final class SupervisedJob implements Rendezvous.Ranks {
     }
   }
 
-  synchronized void fail(Verdict failure) {
+  synchronized void fail(Failure failure) {
     boolean unprovoked = failure.death() && (!stopping || signalled.contains(failure.rank()));
-    if (verdict == null || (unprovoked && !verdict.death())) {
-      verdict = failure;
+    if (cause == null || (unprovoked && !cause.death())) {
+      cause = failure;
     }
     decided.countDown();
   }
@@ -243,28 +242,22 @@ public final class SupervisedJob implements Rendezvous.Ranks {
     return released;
   }
 
-  private synchronized @Nullable Verdict verdict() {
-    return verdict;
+  private synchronized @Nullable Failure cause() {
+    return cause;
   }
 
-  synchronized void join(int rank, String card) {
-    if (protection == Protection.UNKNOWN) {
+  /** Passes a rank's message to the rendezvous. */
+  synchronized void request(Message request) {
+    boolean joins = request instanceof Message.Join;
+    if (joins && protection == Protection.UNKNOWN) {
       protection = Protection.OFF;
       if (heldDeath != null) {
         fail(heldDeath);
       }
     }
-    if (verdict == null) {
-      rendezvous.join(rank, card);
+    if (!joins || cause == null) {
+      rendezvous.accept(request);
     }
-  }
-
-  synchronized void republish(int rank, String card) {
-    rendezvous.republish(rank, card);
-  }
-
-  synchronized void leave(int rank) {
-    rendezvous.leave(rank);
   }
 
   /** Brings what {@code mca ps} shows up to date. */
@@ -280,32 +273,22 @@ public final class SupervisedJob implements Rendezvous.Ranks {
   }
 
   @Override
-  public synchronized void onJoined(int rank, List<String> cards) {
-    Objects.requireNonNull(ranks.get(rank)).send(new Message(Verb.JOINED, cards));
-  }
-
-  @Override
-  public synchronized void onCard(int rank, String card) {
+  public synchronized void deliver(Message answer) {
+    released |= answer == Message.Event.RELEASED;
+    if (answer instanceof Message.Joined joined) {
+      Objects.requireNonNull(ranks.get(joined.rank())).send(answer);
+      return;
+    }
     ranks.forEach(
-        (other, supervised) -> {
-          if (other != rank) {
-            supervised.send(Message.of(Verb.CARD, rank, card));
+        (rank, supervised) -> {
+          if (!(answer instanceof Message.NewCard news && news.rank() == rank)) {
+            supervised.send(answer);
           }
         });
   }
 
   @Override
-  public synchronized void onReleased() {
-    released = true;
-    broadcast(Message.of(Verb.RELEASED));
-  }
-
-  @Override
   public void abort(int status, String message) {
-    fail(Verdict.ofJob(status, message));
-  }
-
-  private void broadcast(Message message) {
-    ranks.values().forEach(rank -> rank.send(message));
+    fail(Failure.ofJob(status, message));
   }
 }

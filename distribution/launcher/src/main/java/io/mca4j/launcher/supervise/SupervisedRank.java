@@ -1,17 +1,16 @@
 package io.mca4j.launcher.supervise;
 
-import io.mca4j.launcher.RankStatus;
-import io.mca4j.launcher.Session;
 import io.mca4j.launcher.control.Message;
-import io.mca4j.launcher.control.Verb;
+import io.mca4j.launcher.rank.RankMain;
+import io.mca4j.launcher.session.RankStatus;
+import io.mca4j.launcher.session.Session;
+import io.mca4j.launcher.session.Sessions;
+import io.mca4j.wireup.Identity;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -40,7 +39,7 @@ final class SupervisedRank {
   private volatile boolean announcedExit;
 
   /** The death that led to the present incarnation, until it has been told to the user. */
-  private final AtomicReference<@Nullable Verdict> untoldDeath = new AtomicReference<>();
+  private final AtomicReference<@Nullable Failure> untoldDeath = new AtomicReference<>();
 
   SupervisedRank(SupervisedJob job, JobPlan plan, Session session, Terminal terminal, int rank) {
     this.job = job;
@@ -69,17 +68,14 @@ final class SupervisedRank {
         .keySet()
         .removeIf(name -> name.startsWith("PMI_") || name.startsWith("PMIX_"));
     command.environment().putAll(plan.settings().rankEnvironment());
-    command
-        .command()
-        .addAll(
-            JvmCommand.of(
-                plan.jvmOptions(),
-                command.environment(),
-                rank,
-                plan.localSize(),
-                Runtime.getRuntime().availableProcessors()));
+    command.command(
+        JvmCommand.of(
+            plan.jvmOptions(), command.environment(), plan.app(), rank, plan.localSize()));
     Collections.addAll(
-        command.command(), socket.toString(), Long.toString(ProcessHandle.current().pid()));
+        command.command(),
+        RankMain.class.getName(),
+        socket.toString(),
+        Long.toString(ProcessHandle.current().pid()));
     command.redirectInput(
         rank == 0
             ? ProcessBuilder.Redirect.INHERIT
@@ -93,21 +89,18 @@ final class SupervisedRank {
     Map<String, String> properties = new HashMap<>(plan.settings().frameworkProperties());
     properties.putAll(session.frameworkProperties(rank));
     properties.putAll(plan.properties());
-    List<String> pairs = new ArrayList<>();
-    properties.forEach((key, value) -> Collections.addAll(pairs, key, value));
+    var identity =
+        new Identity(
+            plan.jobId(),
+            rank,
+            plan.size(),
+            plan.localSize(),
+            restarts,
+            Sessions.host(),
+            plan.secret());
+    String kept = Session.ownerOnlyFolder(folder.resolve("kept")).toString();
     incarnation.listen(
-        List.of(
-            new Message(Verb.PROPERTIES, pairs),
-            Message.of(
-                Verb.IDENTITY,
-                plan.jobId(),
-                rank,
-                plan.size(),
-                plan.localSize(),
-                restarts,
-                plan.secret(),
-                Session.ownerOnlyFolder(folder.resolve("kept"))),
-            new Message(Verb.APP, plan.app().encode())),
+        new Message.Start(properties, identity, kept, plan.app()),
         message -> handle(incarnation, message));
   }
 
@@ -117,7 +110,7 @@ final class SupervisedRank {
     do {
       Incarnation incarnation = Objects.requireNonNull(current);
       int status = incarnation.awaitExit();
-      Verdict death = judge(incarnation, status);
+      Failure death = judge(incarnation, status);
       incarnation.drainOutput();
       tellDeath("");
       output.end(death != null);
@@ -131,10 +124,10 @@ final class SupervisedRank {
   }
 
   /** Returns the death if the rank starts again, and otherwise gives the job any failure. */
-  private @Nullable Verdict judge(Incarnation incarnation, int status) throws InterruptedException {
-    if (status > Verdict.SIGNALLED && !announcedExit) {
+  private @Nullable Failure judge(Incarnation incarnation, int status) throws InterruptedException {
+    if (status > Failure.SIGNALLED && !announcedExit) {
       job.awaitGroupSignal(status);
-      Verdict death = Verdict.killed(rank, incarnation.handle().pid(), status);
+      Failure death = Failure.killed(rank, incarnation.handle().pid(), status);
       String obstacle = "";
       if (restarts >= plan.settings().maxRestarts()) {
         obstacle = " and has had the " + restarts + " restarts that mca_max_restarts allows";
@@ -149,7 +142,7 @@ final class SupervisedRank {
     if (!incarnation.hasConnected()) {
       boolean usage = !plan.jvmOptions().isEmpty();
       job.fail(
-          new Verdict(
+          new Failure(
               rank,
               usage ? 2 : Math.max(status, 1),
               "the JVM of rank "
@@ -161,7 +154,7 @@ final class SupervisedRank {
       job.fail(exited(status, !announcedExit));
     } else if (plan.size() > 1 && !job.isReleased()) {
       job.fail(
-          new Verdict(
+          new Failure(
               rank,
               1,
               "rank "
@@ -173,64 +166,48 @@ final class SupervisedRank {
     return null;
   }
 
-  private Verdict exited(int status, boolean silently) {
+  private Failure exited(int status, boolean silently) {
     // An exit status has 8 bits, and a failure must not turn into 0.
-    return new Verdict(
+    return new Failure(
         rank,
         (status & 0xFF) == 0 ? 1 : status & 0xFF,
         "rank " + rank + " exited with status " + status,
         silently);
   }
 
+  @SuppressWarnings("IfChainToSwitch") // For a switch the JVM would make a class at every start.
   private void handle(Incarnation incarnation, Message message) {
-    switch (message.verb()) {
-      case WARN -> {
-        // Where each rank has a supervisor of its own, rank 0's speaks for all.
-        if (plan.ranks().contains(0)) {
-          message.fields().forEach(terminal::warnOnce);
-        }
+    if (message instanceof Message.Warn warn) {
+      // Where each rank has a supervisor of its own, rank 0's speaks for all.
+      if (plan.ranks().contains(0)) {
+        warn.warnings().forEach(terminal::warnOnce);
       }
-      case PROTECT -> job.protect();
-      case JOIN -> job.join(rank, message.text(0));
-      case REPUBLISH -> job.republish(rank, message.text(0));
-      case LEAVE -> job.leave(rank);
-      case REPLAY ->
-          onReplay(new RankStatus.Replay(message.number(0), message.number(1), message.number(2)));
-      case READ ->
-          Thread.ofPlatform()
-              .daemon()
-              .name("mca-input")
-              .start(
-                  () ->
-                      incarnation.send(
-                          Message.of(
-                              Verb.INPUT,
-                              Base64.getEncoder().encodeToString(input.read(message.number(0))))));
-      case EXIT -> {
-        // A rank that ends well has still to finalize, and may be killed while it does.
-        if (message.integer(0) != 0) {
-          announcedExit = true;
-          job.fail(exited(message.integer(0), false));
-        }
-        incarnation.send(Message.of(Verb.NOTED));
-      }
-      case SIGNALLED -> {
-        job.onSignalled(rank);
-        incarnation.send(Message.of(Verb.NOTED));
-      }
-      case FAIL -> {
-        announcedExit = true;
-        int status = message.integer(0);
-        job.fail(
-            new Verdict(
-                rank,
-                status,
-                (status == 2 ? "" : "rank " + rank + " failed: ") + message.text(1),
-                false));
-        incarnation.send(Message.of(Verb.NOTED));
-      }
-      default -> throw new IllegalStateException("A launcher does not take " + message.verb());
+    } else if (message == Message.Event.PROTECT) {
+      job.protect();
+    } else if (message instanceof Message.Replaying replaying) {
+      onReplay(replaying.replay());
+    } else if (message instanceof Message.Read read) {
+      Thread.ofPlatform()
+          .daemon()
+          .name("mca-input")
+          .start(() -> incarnation.send(new Message.Input(input.read(read.position()))));
+    } else if (message instanceof Message.Exit exit) {
+      announce(incarnation, exited(exit.status(), false));
+    } else if (message instanceof Message.Fail fail) {
+      String who = fail.status() == 2 ? "" : "rank " + rank + " failed: ";
+      announce(incarnation, new Failure(rank, fail.status(), who + fail.message(), false));
+    } else if (message == Message.Event.SIGNALLED) {
+      job.onSignalled(rank);
+      incarnation.send(Message.Event.NOTED);
+    } else {
+      job.request(message);
     }
+  }
+
+  private void announce(Incarnation incarnation, Failure failure) {
+    announcedExit = true;
+    job.fail(failure);
+    incarnation.send(Message.Event.NOTED);
   }
 
   private void onReplay(RankStatus.Replay figures) {
@@ -247,7 +224,7 @@ final class SupervisedRank {
   }
 
   private void tellDeath(String from) {
-    Verdict death = untoldDeath.getAndSet(null);
+    Failure death = untoldDeath.getAndSet(null);
     if (death != null && job.isProtected()) {
       terminal.say(
           death.message()

@@ -1,10 +1,12 @@
 package io.mca4j.launcher.rank;
 
 import io.mca4j.framework.testing.TestContext;
-import io.mca4j.launcher.Installation;
-import io.mca4j.launcher.Session;
-import io.mca4j.launcher.Sessions;
+import io.mca4j.launcher.container.Installation;
+import io.mca4j.launcher.control.App;
 import io.mca4j.launcher.control.ControlChannel;
+import io.mca4j.launcher.control.Message;
+import io.mca4j.launcher.session.Session;
+import io.mca4j.launcher.session.Sessions;
 import io.mca4j.launcher.supervise.JobPlan;
 import io.mca4j.launcher.supervise.LocalRendezvous;
 import io.mca4j.launcher.supervise.SupervisedJob;
@@ -14,6 +16,7 @@ import io.mca4j.wireup.testing.WireupContract;
 import io.mca4j.wireup.testing.WireupProbe;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -46,9 +49,10 @@ class LocalWireupTest extends WireupContract {
    * rank's main class.
    */
   static final class Supervising {
-    void main(String[] args) throws InterruptedException {
+    void main(String[] args) throws Exception {
       int size = Integer.parseInt(args[0]);
       Path home = Installation.current().home();
+      Files.createDirectories(home.resolve("lib"));
       Session session = new Sessions(home.resolve("s")).create(null, "", true);
       var plan =
           new JobPlan(
@@ -57,7 +61,7 @@ class LocalWireupTest extends WireupContract {
               size,
               size,
               IntStream.range(0, size).boxed().toList(),
-              new App(false, "", List.of(), List.of()),
+              new App(false, "", "", List.of()),
               LaunchSettings.read(List.of(), List.of(), Map.of("HOME", home.toString()), home),
               Map.of(),
               List.of(args).subList(2, args.length),
@@ -73,12 +77,7 @@ class LocalWireupTest extends WireupContract {
         var channel =
             new ControlChannel(
                 SocketChannel.open(UnixDomainSocketAddress.of(args[args.length - 2])));
-        channel.receive();
-        link =
-            new LauncherLink(
-                channel,
-                channel.receive().fields(),
-                new StandardStreams(App.decode(channel.receive().fields())));
+        link = new LauncherLink(channel, (Message.Start) channel.receive());
         Thread.ofPlatform().daemon().start(link::listen);
       }
       WireupProbe.run(

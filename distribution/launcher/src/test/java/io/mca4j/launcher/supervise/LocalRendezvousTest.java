@@ -2,6 +2,7 @@ package io.mca4j.launcher.supervise;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.mca4j.launcher.control.Message;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -18,42 +19,37 @@ class LocalRendezvousTest implements Rendezvous.Ranks {
 
   @Test
   void aDeadRanksCardDoesNotOpenTheJob() {
-    rendezvous.join(0, "dead");
-    rendezvous.onRestart(0);
-    rendezvous.join(1, "b");
+    rendezvous.accept(new Message.Join(0, "dead"));
+    rendezvous.accept(new Message.Restart(0));
+    rendezvous.accept(new Message.Join(1, "b"));
     assertThat(heard).isEmpty();
-    rendezvous.join(0, "a");
+    rendezvous.accept(new Message.Join(0, "a"));
     assertThat(heard).containsExactly("0 joined [a, b]", "1 joined [a, b]");
   }
 
   @Test
   void aRankKilledInsideLeaveJoinsAndLeavesAgain() {
-    rendezvous.join(0, "a");
-    rendezvous.join(1, "b");
+    rendezvous.accept(new Message.Join(0, "a"));
+    rendezvous.accept(new Message.Join(1, "b"));
     heard.clear();
-    rendezvous.leave(0);
-    rendezvous.onRestart(0);
-    rendezvous.republish(1, "c");
-    rendezvous.leave(1);
-    rendezvous.join(0, "d");
+    rendezvous.accept(new Message.Leave(0));
+    rendezvous.accept(new Message.Restart(0));
+    rendezvous.accept(new Message.Republish(1, "c"));
+    rendezvous.accept(new Message.Leave(1));
+    rendezvous.accept(new Message.Join(0, "d"));
     assertThat(heard).containsExactly("1 has c", "0 has d", "0 joined [d, c]");
-    rendezvous.leave(0);
+    rendezvous.accept(new Message.Leave(0));
     assertThat(heard).endsWith("released");
   }
 
   @Override
-  public void onJoined(int rank, List<String> cards) {
-    heard.add(rank + " joined " + cards);
-  }
-
-  @Override
-  public void onCard(int rank, String card) {
-    heard.add(rank + " has " + card);
-  }
-
-  @Override
-  public void onReleased() {
-    heard.add("released");
+  public void deliver(Message answer) {
+    heard.add(
+        switch (answer) {
+          case Message.Joined joined -> joined.rank() + " joined " + joined.cards();
+          case Message.NewCard news -> news.rank() + " has " + news.card();
+          default -> answer == Message.Event.RELEASED ? "released" : answer.toString();
+        });
   }
 
   @Override

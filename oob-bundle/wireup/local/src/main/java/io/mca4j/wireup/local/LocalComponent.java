@@ -5,11 +5,10 @@ import io.mca4j.framework.ComponentInfo;
 import io.mca4j.framework.McaComponent;
 import io.mca4j.framework.McaContext;
 import io.mca4j.framework.Param;
+import io.mca4j.framework.Parameters;
+import io.mca4j.wireup.LocalLauncher;
 import io.mca4j.wireup.Wireup;
-import java.io.IOException;
-import java.util.List;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -25,18 +24,19 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
 @ComponentInfo(framework = "wireup", name = "local")
 @ServiceRanking(100)
 @Param(
-    key = LocalWireup.TIMEOUT,
+    key = LocalComponent.TIMEOUT,
     type = Param.Type.DURATION,
     byDefault = "5m",
     min = "1s",
     help = "How long a rank waits for all the others to start.")
 public final class LocalComponent implements McaComponent<Wireup> {
-  private final @Nullable UnaryOperator<List<String>> launcher;
+  static final String TIMEOUT = "wireup_local_timeout";
+
+  private final @Nullable LocalLauncher launcher;
 
   @Activate
   public LocalComponent(
-      @Reference(cardinality = ReferenceCardinality.OPTIONAL, target = "(mca4j.role=launcher)")
-          @Nullable UnaryOperator<List<String>> launcher) {
+      @Reference(cardinality = ReferenceCardinality.OPTIONAL) @Nullable LocalLauncher launcher) {
     this.launcher = launcher;
   }
 
@@ -48,7 +48,9 @@ public final class LocalComponent implements McaComponent<Wireup> {
   }
 
   @Override
-  public Wireup open(McaContext context) throws IOException {
-    return new LocalWireup(new Launcher(Objects.requireNonNull(launcher)), context.parameters());
+  public Wireup open(McaContext context) {
+    Parameters parameters = context.parameters();
+    return Objects.requireNonNull(launcher)
+        .wireup(parameters.duration(TIMEOUT), parameters.describe(TIMEOUT));
   }
 }

@@ -1,4 +1,4 @@
-package io.mca4j.launcher;
+package io.mca4j.launcher.container;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A thread that copies one of a rank's pipes. */
-final class Pump {
+final class PipeCopier {
   /**
    * A pipe that is silent for this long after its rank's death is held open by the rank's children.
    */
@@ -22,7 +22,7 @@ final class Pump {
   /** Odd while the thread is in a read. */
   private final AtomicLong steps = new AtomicLong();
 
-  Pump(InputStream pipe, Copier copier) {
+  PipeCopier(InputStream pipe, Copier copier) {
     InputStream watched =
         new FilterInputStream(pipe) {
           @Override

@@ -1,4 +1,4 @@
-package io.mca4j.launcher;
+package io.mca4j.launcher.session;
 
 import org.jspecify.annotations.Nullable;
 

@@ -9,7 +9,7 @@ import java.util.Map;
  * @param message for standard error; empty if there is nothing to say
  * @param death whether the rank vanished without a word
  */
-record Verdict(int rank, int status, String message, boolean death) {
+record Failure(int rank, int status, String message, boolean death) {
   /** A shell's exit status for a signal is this plus the signal's number. */
   static final int SIGNALLED = 128;
 
@@ -18,21 +18,21 @@ record Verdict(int rank, int status, String message, boolean death) {
           1, "SIGHUP", 2, "SIGINT", 6, "SIGABRT", 7, "SIGBUS", 9, "SIGKILL", 11, "SIGSEGV", 15,
           "SIGTERM");
 
-  static Verdict killed(int rank, long pid, int status) {
+  static Failure killed(int rank, long pid, int status) {
     int signal = status - SIGNALLED;
     String name = SIGNALS.containsKey(signal) ? " (" + SIGNALS.get(signal) + ")" : "";
-    return new Verdict(
+    return new Failure(
         rank,
         status,
         "rank " + rank + " (pid " + pid + ") was killed by signal " + signal + name,
         true);
   }
 
-  static Verdict ofJob(int status, String message) {
-    return new Verdict(-1, status, message, false);
+  static Failure ofJob(int status, String message) {
+    return new Failure(-1, status, message, false);
   }
 
-  Verdict and(String more) {
-    return new Verdict(rank, status, message + more, death);
+  Failure and(String more) {
+    return new Failure(rank, status, message + more, death);
   }
 }

@@ -1,44 +1,38 @@
-package io.mca4j.launcher;
+package io.mca4j.launcher.container;
 
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
+import io.mca4j.framework.admin.Selector;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.apache.felix.framework.FrameworkFactory;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
-import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.launch.Framework;
+import org.osgi.util.tracker.ServiceTracker;
 
 /** An embedded Felix that holds the installation's bundles. Failures throw {@link McaException}. */
 public final class Container implements AutoCloseable {
-  /**
-   * The property of the services, all of JDK types, through which the launcher and the bundles
-   * talk.
-   */
-  public static final String ROLE = "mca4j.role";
-
   /** The framework property that holds APP and its arguments. It is empty where no program runs. */
-  static final String PROGRAM = "mca4j.program";
+  public static final String PROGRAM = "mca4j.program";
 
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(60);
-  private static final Duration ROLE_TIMEOUT = Duration.ofSeconds(20);
+  private static final Duration SERVICE_TIMEOUT = Duration.ofSeconds(20);
+
+  /** Each call of a component has a deadline of its own; this is only the backstop. */
+  private static final Duration SELECTION_TIMEOUT = Duration.ofHours(1);
 
   private final Framework felix;
-  private final List<Bundle> installed;
 
-  private Container(Framework felix, List<Bundle> installed) {
+  private Container(Framework felix) {
     this.felix = felix;
-    this.installed = installed;
   }
 
   /**
@@ -62,7 +56,7 @@ public final class Container implements AutoCloseable {
     configuration.put("felix.cache.locking", "false");
     // The JVM's one URL handler factory is left to the program.
     configuration.put("felix.service.urlhandlers", "false");
-    // The launcher has its own copy of some bundles' classes.
+    // A bundle sees only what it imports, as in any other container.
     configuration.put("felix.bootdelegation.implicit", "false");
     // The selector reports failures in plain words; Felix and SCR would add traces to standard
     // output.
@@ -73,18 +67,16 @@ public final class Container implements AutoCloseable {
     configuration.put(PROGRAM, "");
     configuration.putAll(properties);
     try {
-      Framework felix = new FrameworkFactory().newFramework(configuration);
+      Framework felix = new FrameworkFactory().newFramework(configuration, new ClassPathBundles());
       felix.init();
-      List<Bundle> installed = new ArrayList<>();
+      ClassPathBundles.serve(felix.getBundleContext());
       if (fresh) {
-        for (Path jar : installation.bundles()) {
-          Bundle bundle = felix.getBundleContext().installBundle(location(jar));
-          bundle.start();
-          installed.add(bundle);
+        for (String location : ClassPathBundles.locations(installation)) {
+          felix.getBundleContext().installBundle(location).start();
         }
         Files.createFile(complete);
       }
-      return new Container(felix, installed);
+      return new Container(felix);
     } catch (BundleException | IOException e) {
       throw new McaException(
           "Cannot set up Felix in "
@@ -116,48 +108,35 @@ public final class Container implements AutoCloseable {
    * @throws ParameterException if a parameter or an include list cannot be honoured
    */
   public List<String> awaitReady() {
-    Callable<?> ready = role("ready", Callable.class);
-    try {
-      return ((List<?>) ready.call()).stream().map(String::valueOf).toList();
-    } catch (IllegalArgumentException e) {
-      throw new ParameterException(String.valueOf(e.getMessage()));
-    } catch (Exception e) {
-      throw new McaException(String.valueOf(e.getMessage()), e);
-    }
+    Selector selector = service(Selector.class);
+    selector.awaitActivated(SELECTION_TIMEOUT);
+    return selector.warnings();
   }
 
-  /**
-   * Returns the service that has this {@link #ROLE}, waiting a while for a bundle to register it.
-   */
-  public <T> T role(String role, Class<T> type) {
+  /** Returns a service, waiting a while for a bundle to register it. */
+  public <T> T service(Class<T> type) {
+    var tracker = new ServiceTracker<T, T>(context(), type, null);
+    tracker.open();
     try {
-      var tracker =
-          new org.osgi.util.tracker.ServiceTracker<T, T>(
-              context(),
-              context()
-                  .createFilter(
-                      "(&(objectClass=" + type.getName() + ")(" + ROLE + "=" + role + "))"),
-              null);
-      tracker.open();
-      T service = tracker.waitForService(ROLE_TIMEOUT.toMillis());
+      T service = tracker.waitForService(SERVICE_TIMEOUT.toMillis());
       if (service == null) {
         throw new McaException(
-            "No bundle offers the '"
-                + role
-                + "' service, so the installation is incomplete."
+            "No bundle offers "
+                + type.getName()
+                + ", so the installation is incomplete."
                 + brokenBundles());
       }
       return service;
-    } catch (InvalidSyntaxException | InterruptedException e) {
+    } catch (InterruptedException e) {
       throw new IllegalStateException(e);
     }
   }
 
   private String brokenBundles() {
     var text = new StringBuilder();
-    for (Bundle bundle : installed) {
+    for (Bundle bundle : context().getBundles()) {
       try {
-        if (bundle.getState() != Bundle.ACTIVE && bundle.getState() != Bundle.UNINSTALLED) {
+        if (bundle.getState() == Bundle.INSTALLED) {
           bundle.start(Bundle.START_TRANSIENT);
         }
       } catch (BundleException e) {

@@ -1,6 +1,7 @@
-package io.mca4j.launcher;
+package io.mca4j.launcher.session;
 
 import io.mca4j.framework.McaException;
+import io.mca4j.shell.wire.Codec;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -10,6 +11,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The owner-only folder of one launcher, which holds a lock on it while it lives. Failures throw
@@ -22,10 +24,15 @@ public final class Session implements AutoCloseable {
   private final String label;
   private boolean closed;
 
-  Session(Path folder, FileChannel lock, String name, String label) {
+  /**
+   * Takes the lock of a folder that is new, or that this process locked before an exec.
+   *
+   * @param name the job's name; by default the session's id
+   */
+  public Session(Path folder, @Nullable String name, String label) throws IOException {
     this.folder = folder;
-    this.lock = lock;
-    this.name = name;
+    lock = Sessions.lock(folder);
+    this.name = name == null ? id() : name;
     this.label = label;
   }
 
@@ -69,11 +76,8 @@ public final class Session implements AutoCloseable {
       return;
     }
     try {
-      Path draft =
-          Files.writeString(
-              folder.resolve("job.new"),
-              StatusJson.write(
-                  new JobStatus(name.equals(id()) ? jobId : name, label, jobId, size, ranks)));
+      var job = new JobStatus(name.equals(id()) ? jobId : name, label, jobId, size, ranks);
+      Path draft = Files.write(folder.resolve("status.new"), Codec.encode(job));
       Files.move(draft, folder.resolve(Sessions.STATUS), StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       throw Sessions.unusable(folder, e);

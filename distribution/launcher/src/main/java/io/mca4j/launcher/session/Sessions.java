@@ -1,8 +1,10 @@
-package io.mca4j.launcher;
+package io.mca4j.launcher.session;
 
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
+import io.mca4j.shell.wire.Codec;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileVisitResult;
@@ -32,7 +34,10 @@ import org.jspecify.annotations.Nullable;
  * McaException}.
  */
 public final class Sessions {
-  static final String STATUS = "job.json";
+  /** The number is the format's: the jobs of a release with another are not listed. */
+  static final String STATUS = "status.2";
+
+  private static final int MAX_STATUS_BYTES = 16 << 20;
   private static final String LOCK = "lock";
 
   /** Nothing else under the root is ever removed. */
@@ -137,20 +142,32 @@ public final class Sessions {
           throw new ParameterException(
               "A job named '" + name + "' is running. Choose another --name.");
         }
-        String id = "j" + ProcessHandle.current().pid() + "-" + Session.randomText(4);
-        Path folder = Session.ownerOnlyFolder(root.resolve(id));
-        OWN.add(folder);
-        FileChannel lock = openLock(folder.resolve(LOCK));
-        lock.lock();
-        var session = new Session(folder, lock, name == null ? id : name, label);
+        var session = new Session(Session.ownerOnlyFolder(root.resolve(newId())), name, label);
         if (claims) {
-          session.publish(id, 0, List.of());
+          session.publish(session.id(), 0, List.of());
         }
         return session;
       }
     } catch (IOException e) {
       throw unusable(root, e);
     }
+  }
+
+  /** Returns a name that is unique to this run, and fit to be a job's id. */
+  public static String newId() {
+    return "j" + ProcessHandle.current().pid() + "-" + Session.randomText(4);
+  }
+
+  /** Returns this host's name. Asking InetAddress could wait for a name server. */
+  public static String host() throws IOException {
+    return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+  }
+
+  static FileChannel lock(Path folder) throws IOException {
+    OWN.add(folder);
+    FileChannel file = openLock(folder.resolve(LOCK));
+    file.lock();
+    return file;
   }
 
   private void checkRoot() throws IOException {
@@ -186,9 +203,9 @@ public final class Sessions {
   }
 
   private static Optional<JobStatus> status(Path folder) throws IOException {
-    try {
+    try (InputStream in = Files.newInputStream(folder.resolve(STATUS))) {
       return isLive(folder)
-          ? StatusJson.read(Files.readString(folder.resolve(STATUS)))
+          ? Optional.of(Codec.read(in, JobStatus.class, MAX_STATUS_BYTES))
           : Optional.empty();
     } catch (NoSuchFileException _) {
       return Optional.empty();
@@ -225,7 +242,7 @@ public final class Sessions {
   }
 
   /** Removes a folder as far as it can, following no link. The next run takes what is left. */
-  static void remove(Path folder) {
+  public static void remove(Path folder) {
     try {
       Files.walkFileTree(
           folder,

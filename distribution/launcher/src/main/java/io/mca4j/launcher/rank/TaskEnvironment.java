@@ -1,4 +1,4 @@
-package io.mca4j.launcher.foreign;
+package io.mca4j.launcher.rank;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
