@@ -1,5 +1,6 @@
 package io.mca4j.oob;
 
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 import org.osgi.annotation.versioning.ProviderType;
@@ -23,6 +24,17 @@ public interface Notices {
 
   /** Sets, or with null removes, the handler of a topic of at most 32 ASCII characters. */
   void listen(String topic, @Nullable Handler handler);
+
+  /**
+   * Drives progress until {@code done} holds. Unlike the other methods this is a messaging call: it
+   * waits, and follows the thread rules of {@link Oob}.
+   *
+   * @param rank whose failure ends the wait with an exception, or {@link Oob#ANY_SOURCE} for
+   *     anyone's
+   * @param done called like a handler
+   * @since 1.1
+   */
+  void await(int rank, BooleanSupplier done);
 
   /** Takes notices on whichever thread drives progress. It must not block or throw. */
   @ConsumerType

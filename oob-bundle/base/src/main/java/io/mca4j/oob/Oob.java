@@ -5,6 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
@@ -15,8 +16,8 @@ import org.osgi.annotation.versioning.ProviderType;
  *
  * <p>Threads: one at a time, or any number under {@code mca_thread_multiple}; {@link #peers} any.
  * Ownership: a buffer belongs to the call until it returns, or to its request until that is seen to
- * be complete. Failures, and bad ranks, throw {@link McaException}. An interrupt does not end a
- * wait.
+ * be complete. Failures, and bad ranks, throw {@link McaException}. An interrupt ends only a wait
+ * that has a timeout.
  */
 @ProviderType
 public interface Oob {
@@ -30,6 +31,25 @@ public interface Oob {
   long MAX_MESSAGE_BYTES = 1L << 40;
 
   /**
+   * From a wait whose time ran out.
+   *
+   * @since 1.1
+   */
+  int TIMED_OUT = -2;
+
+  /**
+   * Opens a view for a group of ranks, which need not include this one. Each rank picks its own id,
+   * so the members need no agreement, only each other's ids. Messages wait for a context that is
+   * not open yet.
+   *
+   * @param own the id under which this rank receives: above 0, and never used again
+   * @param ranks each member's rank in the job, all different
+   * @param contexts the id under which each member receives
+   * @since 1.1
+   */
+  Context context(int own, int[] ranks, int[] contexts);
+
+  /**
    * Joins the job, and waits until every rank has. Call it once all frameworks are selected; the
    * first messaging call does so if nobody has. Calling it again is harmless.
    */
@@ -41,17 +61,45 @@ public interface Oob {
   /** Starts a send. */
   Request startSend(MemorySegment payload, int destination, int tag);
 
+  /**
+   * Starts a send that completes only once its receive is posted.
+   *
+   * @since 1.1
+   */
+  Request startSynchronousSend(MemorySegment payload, int destination, int tag);
+
   /** Starts a send of one message made of these parts, which are free again on return. */
   Request startSend(List<MemorySegment> parts, int destination, int tag);
 
   /**
    * Waits for a message and fills in {@code status}. A message longer than the buffer is consumed,
-   * and the call throws.
+   * and described, and the call throws.
    */
   void receive(MemorySegment buffer, int source, int tag, Status status);
 
+  /**
+   * Sends and receives at once, allocating nothing. It returns or throws once both have ended.
+   *
+   * @since 1.1
+   */
+  void sendReceive(
+      MemorySegment payload,
+      int destination,
+      int sendTag,
+      MemorySegment buffer,
+      int source,
+      int receiveTag,
+      Status status);
+
   /** Starts a receive. */
   Request startReceive(MemorySegment buffer, int source, int tag);
+
+  /**
+   * Starts the one receive of a claimed message.
+   *
+   * @since 1.1
+   */
+  Request startReceive(MemorySegment buffer, Message message);
 
   /** Waits for a request and fills in {@code status}. Waiting again gives the same outcome. */
   void await(Request request, Status status);
@@ -72,6 +120,16 @@ public interface Oob {
    */
   int awaitAny(Request[] requests);
 
+  /**
+   * Like {@link #awaitAny(Request[])}, but gives up after {@code timeout} or on an interrupt, and
+   * leaves the requests pending. A logging protocol replays either. Only a wait for over a day
+   * fails because no message could ever come.
+   *
+   * @return as the other, or {@link #TIMED_OUT}
+   * @since 1.1
+   */
+  int awaitAny(Request[] requests, Duration timeout) throws InterruptedException;
+
   /** Withdraws a receive, and returns true, unless a message has matched it. */
   boolean cancel(Request receive);
 
@@ -80,6 +138,21 @@ public interface Oob {
 
   /** Like {@link #probe}, but returns false instead of waiting. */
   boolean tryProbe(int source, int tag, Status status);
+
+  /**
+   * Like {@link #probe}, and takes the message out of matching. Until it is received it counts as a
+   * pending request.
+   *
+   * @since 1.1
+   */
+  Message claim(int source, int tag, Status status);
+
+  /**
+   * Like {@link #claim}, but returns null instead of waiting.
+   *
+   * @since 1.1
+   */
+  @Nullable Message tryClaim(int source, int tag, Status status);
 
   /** Returns nanoseconds since 1970, never decreasing. A logging protocol replays the readings. */
   long clock();

@@ -1,5 +1,7 @@
 package io.mca4j.oob;
 
+import java.lang.foreign.ValueLayout;
+
 /**
  * Describes a message. The caller owns it and may reuse it, so that a receive allocates nothing.
  * Threads: one at a time.
@@ -22,6 +24,15 @@ public final class Status {
   /** Returns the message's length. */
   public long bytes() {
     return bytes;
+  }
+
+  /**
+   * Returns the message's length in such elements, or -1 if that is no whole number.
+   *
+   * @since 1.1
+   */
+  public long count(ValueLayout element) {
+    return bytes % element.byteSize() == 0 ? bytes / element.byteSize() : -1;
   }
 
   /** Replaces the description. */

@@ -36,6 +36,16 @@ public interface Wireup extends McaModule {
   /** Waits until every rank has called it. A rank that is restarted must call it again. */
   void leave();
 
+  /**
+   * Returns false if {@link #leave} cannot be relied on to wait for every rank. The base then waits
+   * for them itself, before it calls that. Such a wire-up cannot restart ranks.
+   *
+   * @since 1.1
+   */
+  default boolean leaveWaitsForAll() {
+    return true;
+  }
+
   /** Has the launcher show the message and end every rank with this exit status. */
   void abort(int status, String message);
 

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 
 /** Notices between ranks in one JVM, delivered in a seeded random order as a swap may do. */
 final class Network implements AutoCloseable {
@@ -31,6 +32,11 @@ final class Network implements AutoCloseable {
 
   Notices rank(int self) {
     return new Notices() {
+      @Override
+      public void await(int rank, BooleanSupplier done) {
+        throw new UnsupportedOperationException("the relay never waits for a notice");
+      }
+
       @Override
       public boolean trySend(int rank, String topic, byte[] bytes) {
         assertThat(bytes.length).isLessThanOrEqualTo(MAX_BYTES);

@@ -4,7 +4,7 @@ package io.mca4j.oob.intercept;
 public enum Choice {
   /** Whether a test found its request complete: 1 or 0. */
   TEST,
-  /** The index that a wait for any request returned. */
+  /** The index that a wait for any request returned; below -1, its timeout or interrupt. */
   AWAIT_ANY,
   /** The source that a probe found, or -1 for none. */
   PROBE,

@@ -26,6 +26,16 @@ public interface Interceptor {
   /** The application sends a message. The payload is valid only during the call. */
   default void onSend(int destination, int tag, long sequence, MemorySegment payload) {}
 
+  /**
+   * What the base calls for a send. {@code context} is the id under which the destination receives
+   * it, 0 for the whole job; a {@link Journal} must keep it.
+   *
+   * @since 1.1
+   */
+  default void onSend(int destination, int context, int tag, long sequence, MemorySegment payload) {
+    onSend(destination, tag, sequence, payload);
+  }
+
   /** The application posts a receive. Returns the source to post it with. */
   default int onPost(long ordinal, int source, int tag) {
     return source;

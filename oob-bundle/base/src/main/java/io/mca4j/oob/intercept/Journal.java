@@ -21,9 +21,15 @@ public interface Journal {
   /**
    * A logged message.
    *
+   * @param context the id under which its destination receives it
    * @param tag its tag
    * @param payload its bytes, readable by any thread until the next call of the journal or
    *     interceptor
    */
-  record Entry(int tag, MemorySegment payload) {}
+  record Entry(int context, int tag, MemorySegment payload) {
+    /** A message of the whole job's context. */
+    public Entry(int tag, MemorySegment payload) {
+      this(0, tag, payload);
+    }
+  }
 }

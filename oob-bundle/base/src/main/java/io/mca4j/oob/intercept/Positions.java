@@ -7,13 +7,19 @@ import java.util.List;
  *
  * @param receives the ordinal of the next receive
  * @param channels one for each rank with which messages were exchanged, this rank included
+ * @param clock the last reading of the clock, or 0
  */
-public record Positions(long receives, List<Channel> channels) {
+public record Positions(long receives, List<Channel> channels, long clock) {
   /** Where a program begins. */
   public static final Positions START = new Positions(0, List.of());
 
   public Positions {
     channels = List.copyOf(channels);
+  }
+
+  /** Positions at which the clock has not been read. */
+  public Positions(long receives, List<Channel> channels) {
+    this(receives, channels, 0);
   }
 
   /**

@@ -6,6 +6,7 @@ import io.mca4j.oob.internal.calls.Endpoint;
 import io.mca4j.oob.internal.calls.Membership;
 import io.mca4j.oob.internal.calls.NoticeService;
 import io.mca4j.oob.internal.calls.Outcomes;
+import io.mca4j.oob.internal.calls.Transfers;
 import io.mca4j.oob.internal.calls.Waits;
 import io.mca4j.oob.internal.channel.Channels;
 import io.mca4j.oob.internal.link.Poller;
@@ -13,7 +14,9 @@ import io.mca4j.oob.internal.link.Routes;
 import io.mca4j.oob.internal.link.SwapChecks;
 import io.mca4j.oob.internal.local.LocalRank;
 import io.mca4j.oob.internal.local.ProtocolHooks;
-import io.mca4j.oob.internal.match.Matcher;
+import io.mca4j.oob.internal.match.Group;
+import io.mca4j.oob.internal.match.Matchers;
+import io.mca4j.oob.internal.match.Op;
 import io.mca4j.oob.internal.match.RequestBuffers;
 import io.mca4j.oob.internal.match.Requests;
 import io.mca4j.oob.internal.progress.Progress;
@@ -44,20 +47,23 @@ final class Engine {
       @Nullable Runnable whileWaiting) {
     local = new LocalRank(context, wireup, clockNs);
     ProtocolHooks hooks = new ProtocolHooks(local);
-    Matcher matcher = new Matcher();
+    Matchers matchers = new Matchers();
     Requests requests = new Requests(local, new RequestBuffers(retain));
-    Channels channels = new Channels(local, wireup, hooks, matcher, requests);
+    Channels channels = new Channels(local, wireup, hooks, matchers, requests);
     Routes routes = new Routes(channels.peers, wireup.identity());
     poller = new Poller(channels.peers, routes, whileWaiting == null);
     progress = new Progress(local, poller, wireup.identity().localSize(), whileWaiting);
-    notices = new NoticeService(local, channels, progress);
-    recovery = new Recovery(local, hooks, matcher, requests, channels, progress);
+    Waits waits = new Waits(local, requests, channels, progress);
+    notices = new NoticeService(local, channels, progress, waits);
+    recovery = new Recovery(local, hooks, matchers, requests, channels, progress);
     Membership membership =
-        new Membership(
-            local, wireup, hooks, channels, routes, progress, recovery::restore, absentTransports);
-    Waits waits = new Waits(local, matcher, requests, channels, progress);
+        new Membership(local, wireup, hooks, routes, notices, recovery::restore, absentTransports);
+
     Outcomes outcomes = new Outcomes(local, hooks, requests, progress, waits);
-    endpoint = new Endpoint(local, membership, progress, channels, requests, waits, outcomes);
+    Transfers transfers =
+        new Transfers(local, matchers, requests, channels, progress, waits, new Op(), new Op());
+    endpoint =
+        new Endpoint(membership, transfers, outcomes, Group.world(matchers.of(0), local.size));
     swaps = new Swaps(local, new SwapChecks(channels.peers, routes), poller, progress, membership);
   }
 }

@@ -12,7 +12,7 @@ import io.mca4j.oob.internal.link.Peer;
 import io.mca4j.oob.internal.local.LocalRank;
 import io.mca4j.oob.internal.local.ProtocolHooks;
 import io.mca4j.oob.internal.match.Arrival;
-import io.mca4j.oob.internal.match.Matcher;
+import io.mca4j.oob.internal.match.Matchers;
 import io.mca4j.oob.internal.match.Requests;
 import io.mca4j.oob.internal.progress.Progress;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Recovery implements Interception {
   private final LocalRank local;
   private final ProtocolHooks hooks;
-  private final Matcher matcher;
+  private final Matchers matchers;
   private final Requests requests;
   private final Channels channels;
   private final Progress progress;
@@ -35,13 +35,13 @@ final class Recovery implements Interception {
   Recovery(
       LocalRank local,
       ProtocolHooks hooks,
-      Matcher matcher,
+      Matchers matchers,
       Requests requests,
       Channels channels,
       Progress progress) {
     this.local = local;
     this.hooks = hooks;
-    this.matcher = matcher;
+    this.matchers = matchers;
     this.requests = requests;
     this.channels = channels;
     this.progress = progress;
@@ -76,12 +76,13 @@ final class Recovery implements Interception {
   /** Peers exist only once their cards do, so the positions are put in place as the rank joins. */
   void restore() {
     channels.nextOrdinal = from.receives();
+    local.lastClock = from.clock();
     for (Positions.Channel saved : from.channels()) {
       if (saved.rank() == local.rank) {
         channels.self.next = saved.sent();
         for (long sequence : saved.undelivered()) {
           Journal.Entry entry = hooks.logged(local.rank, sequence);
-          channels.self.hold(entry.tag(), sequence, entry.payload());
+          channels.self.hold(entry.context(), entry.tag(), sequence, entry.payload());
         }
       } else {
         Channel channel = channels.with(saved.rank());
@@ -109,7 +110,7 @@ final class Recovery implements Interception {
       return from;
     }
     Map<Integer, List<Long>> unmatched = new HashMap<>();
-    for (Arrival arrival : matcher.arrivals()) {
+    for (Arrival arrival : matchers.arrivals()) {
       unmatched.computeIfAbsent(arrival.source, _ -> new ArrayList<>()).add(arrival.sequence);
     }
     List<Long> own = unmatched.getOrDefault(local.rank, List.of()).stream().sorted().toList();
@@ -120,7 +121,7 @@ final class Recovery implements Interception {
       all.add(channel.in.position(channel.out.next, unmatched.getOrDefault(peer.rank, List.of())));
     }
     all.removeIf(channel -> channel.sent() == 0 && channel.arrived() == 0);
-    return new Positions(channels.nextOrdinal, all);
+    return new Positions(channels.nextOrdinal, all, local.lastClock);
   }
 
   @Override

@@ -4,11 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.mca4j.framework.McaException;
-import io.mca4j.framework.testing.TestContext;
 import io.mca4j.mpool.Block;
 import io.mca4j.oob.Oob;
 import io.mca4j.oob.Request;
-import io.mca4j.oob.Status;
 import io.mca4j.oob.internal.match.Op;
 import io.mca4j.oob.internal.wire.Frame;
 import io.mca4j.oob.testing.Cluster;
@@ -25,53 +23,16 @@ import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The contract of {@link Oob}, on three ranks that one thread steps. */
-final class MessagingTest {
-  private static final int RENDEZVOUS = 30_000;
-
-  private final Status status = new Status();
-  private Cluster cluster = open(Cluster.defaults());
-  private int idleSteps;
-
-  private Cluster open(TestContext context) {
-    return Cluster.stepped(
-            3,
-            context,
-            1,
-            () -> {
-              assertThat(idleSteps++).as("steps of a call that hangs").isLessThan(2_000_000);
-              cluster.step();
-            })
-        .start();
-  }
-
-  @AfterEach
-  void close() {
-    cluster.close();
-  }
-
-  private Oob oob(int rank) {
-    return cluster.oob(rank);
-  }
-
-  private void settle() {
-    IntStream.range(0, 2000).forEach(_ -> cluster.step());
-  }
-
-  private static MemorySegment buffer(int bytes) {
-    return MemorySegment.ofArray(new byte[bytes]);
-  }
-
-  private void assertReceives(int rank, int source, int tag, long id, int length) {
-    byte[] into = new byte[length];
-    oob(rank).receive(MemorySegment.ofArray(into), source, tag, status);
-    assertThat(status.bytes()).isEqualTo(length);
-    assertThat(into).isEqualTo(Patterns.bytes(id, length));
+final class MessagingTest extends SteppedJob {
+  @BeforeEach
+  void start() {
+    cluster.start();
   }
 
   @ParameterizedTest
@@ -141,8 +102,8 @@ final class MessagingTest {
 
   @Test
   void withoutCreditASendWaitsButALaterTagCanStillBeReceivedFirst() {
-    cluster.close();
-    cluster = open(Cluster.defaults().with("oob_base_credit", 4096L));
+    reopen(Cluster.defaults().with("oob_base_credit", 4096L));
+    cluster.start();
     List<Request> sends =
         IntStream.range(0, 50)
             .mapToObj(tag -> oob(0).startSend(Patterns.segment(tag, 500), 1, tag))
@@ -266,8 +227,8 @@ final class MessagingTest {
 
   @Test
   void badArgumentsAndLimitsAreNamed() {
-    cluster.close();
-    cluster = open(Cluster.defaults().with("oob_base_max_requests", 1));
+    reopen(Cluster.defaults().with("oob_base_max_requests", 1));
+    cluster.start();
     assertThatThrownBy(() -> oob(0).send(buffer(1), 3, 0)).hasMessageContaining("ranks 0 to 2");
     assertThatThrownBy(() -> oob(0).startReceive(buffer(1).asReadOnly(), 1, 0))
         .hasMessageContaining("read-only");
@@ -281,12 +242,12 @@ final class MessagingTest {
   @Test
   void aMalformedFrameFailsItsLinkOnly() throws IOException {
     for (long seed = 0; seed < 300; seed++) {
-      cluster.close();
-      cluster = open(Cluster.defaults());
+      reopen(Cluster.defaults());
+      cluster.start();
       Transport rogue = cluster.newTransport(1);
       Link link = rogue.connect(0, oob(0).contacts().getFirst());
       SplittableRandom random = new SplittableRandom(seed);
-      String hello = rogue.contact() + " 1 0 0 false test ";
+      String hello = rogue.contact() + " " + Frame.VERSION + " 0 0 false test ";
       link.trySend(
           Frame.word(Frame.HELLO, Frame.VERSION),
           1000,

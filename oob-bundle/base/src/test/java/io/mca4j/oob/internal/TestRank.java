@@ -6,6 +6,7 @@ import io.mca4j.mpool.Block;
 import io.mca4j.oob.Notices;
 import io.mca4j.oob.Oob;
 import io.mca4j.oob.intercept.Interception;
+import io.mca4j.oob.internal.wire.Contacts;
 import io.mca4j.oob.transport.Transport;
 import io.mca4j.wireup.Wireup;
 import java.lang.foreign.MemorySegment;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A real engine outside a container. */
 public final class TestRank implements AutoCloseable {
+  /** The card of a rank that has not joined. */
+  public static final String NO_CONTACTS = new Contacts(0, -1, false, "test", "", List.of()).text();
+
   private final Engine engine;
   private List<Transport> serving = List.of();
   private final List<Transport> open = new ArrayList<>();

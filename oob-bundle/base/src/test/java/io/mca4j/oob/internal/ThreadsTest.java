@@ -189,4 +189,45 @@ final class ThreadsTest {
           .untilAsserted(() -> assertThat(heard).containsExactly("0:" + Notices.MAX_BYTES));
     }
   }
+
+  @Test
+  void withoutALaunchersBarrierNoRankLeavesBeforeAllHaveFinished() throws Exception {
+    int size = 6;
+    for (int late : new int[] {0, 3, 5}) {
+      try (Cluster cluster = Cluster.withoutLastBarrier(size, Cluster.defaults()).start()) {
+        List<Future<?>> early =
+            IntStream.range(0, size)
+                .filter(rank -> rank != late)
+                .<Future<?>>mapToObj(rank -> threads.submit(cluster.oob(rank)::finish))
+                .toList();
+        await()
+            .during(Duration.ofMillis(200))
+            .atMost(PATIENCE)
+            .until(() -> early.stream().noneMatch(Future::isDone));
+        cluster.oob(late).finish();
+        for (Future<?> finish : early) {
+          finish.get();
+        }
+      }
+    }
+  }
+
+  @Test
+  void anInterruptEndsASleepingWaitThatHasATimeout() throws Exception {
+    try (Cluster cluster = Cluster.threaded(2, Cluster.defaults()).start()) {
+      Request[] receive = {cluster.oob(0).startReceive(cell(), 1, 0)};
+      Thread waiter = Thread.currentThread();
+      Future<?> interrupt =
+          threads.submit(
+              () -> {
+                await().atMost(PATIENCE).until(() -> cluster.rank(0).counters().get("sleeps") > 0);
+                waiter.interrupt();
+              });
+      assertThatThrownBy(() -> cluster.oob(0).awaitAny(receive, PATIENCE))
+          .isInstanceOf(InterruptedException.class);
+      interrupt.get();
+      cluster.oob(1).send(cell(), 0, 0);
+      assertThat(cluster.oob(0).awaitAny(receive, PATIENCE)).isZero();
+    }
+  }
 }

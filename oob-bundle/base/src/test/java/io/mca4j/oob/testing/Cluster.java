@@ -43,6 +43,7 @@ public final class Cluster implements AutoCloseable {
   private final AtomicLong steppedNs = new AtomicLong();
   private final List<String> aborts = new CopyOnWriteArrayList<>();
   private volatile boolean republishes = true;
+  private final boolean leaveWaits;
   private volatile Runnable whileLeaving = () -> {};
   private volatile Function<MemorySegment, @Nullable Block> retain = _ -> null;
 
@@ -51,9 +52,11 @@ public final class Cluster implements AutoCloseable {
       TestContext context,
       @Nullable Long seed,
       @Nullable Runnable whileWaiting,
-      @Nullable Function<Identity, Transport> transports) {
+      @Nullable Function<Identity, Transport> transports,
+      boolean leaveWaitsForAll) {
     this.size = size;
     this.context = context;
+    leaveWaits = leaveWaitsForAll;
     this.whileWaiting = whileWaiting;
     random = seed == null ? null : new SplittableRandom(seed);
     network = new MemoryNetwork(random);
@@ -72,13 +75,18 @@ public final class Cluster implements AutoCloseable {
 
   /** A job with threads, over transports in memory. */
   public static Cluster threaded(int size, TestContext context) {
-    return new Cluster(size, context, null, null, null);
+    return new Cluster(size, context, null, null, null, true);
+  }
+
+  /** A job with threads, whose launcher leaves the last barrier to the base. */
+  public static Cluster withoutLastBarrier(int size, TestContext context) {
+    return new Cluster(size, context, null, null, null, false);
   }
 
   /** A job with threads, over the initialised transports that the function makes. */
   public static Cluster threaded(
       int size, TestContext context, Function<Identity, Transport> transports) {
-    return new Cluster(size, context, null, null, transports);
+    return new Cluster(size, context, null, null, transports, true);
   }
 
   /**
@@ -88,7 +96,7 @@ public final class Cluster implements AutoCloseable {
    *     nothing: step the cluster, let another rank's program run, or throw to unwind a killed rank
    */
   public static Cluster stepped(int size, TestContext context, long seed, Runnable whileWaiting) {
-    return new Cluster(size, context, seed, whileWaiting, null);
+    return new Cluster(size, context, seed, whileWaiting, null, true);
   }
 
   /** Returns a rank's present incarnation. */
@@ -164,6 +172,11 @@ public final class Cluster implements AutoCloseable {
     members[rank].engine.close();
   }
 
+  /** Breaks the links of a rank on the memory network, which goes on running. */
+  public void breakLinks(int rank) {
+    network.breakLinks(rank);
+  }
+
   /** Replaces a killed rank by its next incarnation, which has not started. */
   public void restart(int rank) {
     Member dead = members[rank];
@@ -200,7 +213,7 @@ public final class Cluster implements AutoCloseable {
   private final class Member implements Wireup, Wiring {
     final Identity identity;
     final TestRank engine;
-    volatile String card = "1 0 -1 false test ";
+    volatile String card = TestRank.NO_CONTACTS;
     volatile @Nullable Listener listener;
     volatile boolean dead;
 
@@ -248,6 +261,11 @@ public final class Cluster implements AutoCloseable {
     @Override
     public void leave() {
       whileLeaving.run();
+    }
+
+    @Override
+    public boolean leaveWaitsForAll() {
+      return leaveWaits;
     }
 
     @Override

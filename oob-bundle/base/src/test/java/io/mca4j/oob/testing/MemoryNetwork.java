@@ -69,6 +69,20 @@ final class MemoryNetwork {
     }
   }
 
+  /** Breaks both ends of a rank's links, while it goes on listening. */
+  synchronized void breakLinks(int rank) {
+    for (Port port : ports.values()) {
+      if (port.rank == rank) {
+        for (End end : port.ends) {
+          end.broken = true;
+          end.far.broken = true;
+          end.far.port.wakeup();
+        }
+        port.wakeup();
+      }
+    }
+  }
+
   private final class Port implements Transport {
     final URI contact;
     final int rank;

@@ -8,6 +8,7 @@ import io.mca4j.wireup.Wiring;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** What a module needs around it when a test makes oob's calls by hand. */
 final class LoneRank implements Wiring, Notices {
@@ -59,5 +60,10 @@ final class LoneRank implements Wiring, Notices {
   @Override
   public void listen(String topic, Handler listener) {
     handler = listener;
+  }
+
+  @Override
+  public void await(int rank, BooleanSupplier done) {
+    throw new UnsupportedOperationException("a protocol never waits for a notice");
   }
 }

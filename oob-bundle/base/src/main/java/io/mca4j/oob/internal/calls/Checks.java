@@ -3,18 +3,16 @@ package io.mca4j.oob.internal.calls;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaException.Kind;
 import io.mca4j.oob.Oob;
+import io.mca4j.oob.internal.match.Group;
 import java.lang.foreign.MemorySegment;
 
 /** Refuses bad arguments before a call changes anything. */
 final class Checks {
-  private final int size;
+  private Checks() {}
 
-  Checks(int size) {
-    this.size = size;
-  }
-
-  void send(MemorySegment payload, int destination, int tag) {
-    rank("send to", destination);
+  static void send(Group group, MemorySegment payload, int destination, int tag) {
+    open(group);
+    rank("send to", destination, group.size());
     buffer(payload);
     if (tag == Oob.ANY_TAG) {
       throw bad("A send needs a tag, not the wildcard.");
@@ -29,30 +27,54 @@ final class Checks {
     }
   }
 
-  void receive(MemorySegment buffer, int source) {
-    source(source);
+  static void receive(Group group, MemorySegment buffer, int source) {
+    source(group, source);
+    target(buffer);
+  }
+
+  static void target(MemorySegment buffer) {
     buffer(buffer);
     if (buffer.isReadOnly()) {
       throw bad("Cannot receive into a read-only segment.");
     }
   }
 
-  void source(int source) {
+  static void source(Group group, int source) {
+    open(group);
     if (source != Oob.ANY_SOURCE) {
-      rank("receive from", source);
+      rank("receive from", source, group.size());
     }
   }
 
-  void rank(String verb, int rank) {
+  private static void open(Group group) {
+    if (group.matcher.isClosed()) {
+      throw new McaException(Kind.BAD_STATE, "This group of ranks is closed.");
+    }
+  }
+
+  static void rank(String verb, int rank, int size) {
     if (rank < 0 || rank >= size) {
-      throw bad(
-          "Cannot " + verb + " rank " + rank + ": this job has ranks 0 to " + (size - 1) + ".");
+      throw bad("Cannot " + verb + " rank " + rank + ": there are ranks 0 to " + (size - 1) + ".");
     }
   }
 
   static void buffer(MemorySegment buffer) {
     if (!buffer.scope().isAlive() || !buffer.isAccessibleBy(Thread.currentThread())) {
       throw bad("The buffer's arena is closed, or confined to another thread.");
+    }
+  }
+
+  static void context(int own, int[] ranks, int[] contexts, int size) {
+    if (ranks.length != contexts.length) {
+      throw bad(ranks.length + " ranks need as many contexts, not " + contexts.length + ".");
+    }
+    int least = own;
+    for (int member = 0; member < ranks.length; member++) {
+      rank("make a group with", ranks[member], size);
+      least = Math.min(least, contexts[member]);
+    }
+    if (least <= 0) {
+      throw bad("A context's id is 1 or more, not " + least + ".");
     }
   }
 

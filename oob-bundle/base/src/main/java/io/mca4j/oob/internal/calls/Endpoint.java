@@ -2,58 +2,81 @@ package io.mca4j.oob.internal.calls;
 
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaException.Kind;
+import io.mca4j.oob.Context;
+import io.mca4j.oob.Message;
 import io.mca4j.oob.Oob;
 import io.mca4j.oob.PeerState;
 import io.mca4j.oob.Request;
 import io.mca4j.oob.Status;
-import io.mca4j.oob.internal.channel.Channels;
-import io.mca4j.oob.internal.channel.SendQueue;
 import io.mca4j.oob.internal.local.LocalRank;
+import io.mca4j.oob.internal.match.Arrival;
+import io.mca4j.oob.internal.match.Group;
 import io.mca4j.oob.internal.match.Op;
 import io.mca4j.oob.internal.match.RequestBuffers;
-import io.mca4j.oob.internal.match.Requests;
 import io.mca4j.oob.internal.progress.Gate;
-import io.mca4j.oob.internal.progress.Progress;
 import java.lang.foreign.MemorySegment;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** The application's calls: each is checked, and runs inside the gate. */
-public final class Endpoint implements Oob {
-
-  private final LocalRank local;
+/** The application's calls on one group: each is checked, and runs inside the gate. */
+public sealed class Endpoint implements Oob {
   private final Membership membership;
-  private final Progress progress;
-  private final Gate gate;
-  private final Channels channels;
-  private final Requests requests;
-  private final RequestBuffers buffers;
-  private final Waits waits;
+  private final Transfers transfers;
   private final Outcomes outcomes;
-  private final Checks checks;
+  private final Group group;
+  private final LocalRank local;
+  private final Gate gate;
 
-  /** Reused by blocking calls. */
-  private final Op own = new Op();
-
-  public Endpoint(
-      LocalRank local,
-      Membership membership,
-      Progress progress,
-      Channels channels,
-      Requests requests,
-      Waits waits,
-      Outcomes outcomes) {
-    this.local = local;
+  public Endpoint(Membership membership, Transfers transfers, Outcomes outcomes, Group group) {
     this.membership = membership;
-    this.progress = progress;
-    this.channels = channels;
-    this.requests = requests;
-    this.waits = waits;
+    this.transfers = transfers;
     this.outcomes = outcomes;
-    gate = progress.gate;
-    buffers = requests.buffers;
-    checks = new Checks(local.size);
+    this.group = group;
+    local = transfers.local();
+    gate = transfers.progress().gate;
+  }
+
+  /** Any group but the world. */
+  private static final class View extends Endpoint implements Context {
+    View(Endpoint parent, Group group) {
+      super(parent.membership, parent.transfers, parent.outcomes, group);
+    }
+
+    @Override
+    public void close() {
+      super.closeGroup(false);
+    }
+
+    @Override
+    public void discard() {
+      super.closeGroup(true);
+    }
+  }
+
+  @Override
+  public Context context(int own, int[] ranks, int[] contexts) {
+    int[] members = ranks.clone();
+    int[] ids = contexts.clone();
+    Checks.context(own, members, ids, local.size);
+    enter();
+    try {
+      return new View(this, transfers.open(own, members, ids));
+    } finally {
+      gate.exit();
+    }
+  }
+
+  private void closeGroup(boolean discarding) {
+    gate.enter();
+    try {
+      transfers.close(group, discarding);
+    } finally {
+      gate.exit();
+    }
   }
 
   @Override
@@ -68,73 +91,43 @@ public final class Endpoint implements Oob {
     gate.enter();
     if (local.failure != null || local.hasFinished()) {
       gate.exit();
-      refuse();
+      local.throwIfFailed();
+      throw new McaException(
+          Kind.BAD_STATE,
+          "Rank " + local.rank + " has finished, and makes no more messaging calls.");
     }
-  }
-
-  private void refuse() {
-    local.throwIfFailed();
-    throw new McaException(
-        Kind.BAD_STATE, "Rank " + local.rank + " has finished, and makes no more messaging calls.");
-  }
-
-  private Op blockingOp() {
-    return local.settings.threadMultiple() ? new Op() : own;
   }
 
   @Override
   public void send(MemorySegment payload, int destination, int tag) {
-    checks.send(payload, destination, tag);
+    Checks.send(group, payload, destination, tag);
     enter();
     try {
-      if (destination == local.rank) {
-        channels.self.send(blockingOp().begin(true, payload, destination, tag), true);
-        return;
-      }
-      SendQueue out = number(payload, destination, tag);
-      if (!out.trySendNow(payload, tag, false)) {
-        sendSlowly(out, payload, destination, tag);
+      Op send = transfers.beginSend(group, payload, destination, tag);
+      if (send != null) {
+        transfers.end(send);
+        send.throwIfFailed();
       }
     } finally {
       gate.exit();
     }
   }
 
-  private void sendSlowly(SendQueue out, MemorySegment payload, int destination, int tag) {
-    Op send = blockingOp().begin(true, buffers.viewForAnyThread(payload), destination, tag);
-    out.enqueue(send);
-    waits.forOp(send);
-    send.buffer = MemorySegment.NULL;
-    throwIfFailed(send);
-  }
-
-  private SendQueue number(MemorySegment payload, int destination, int tag) {
-    SendQueue out = channels.with(destination).out;
-    out.number(payload, tag);
-    return out;
+  @Override
+  public Request startSend(MemorySegment payload, int destination, int tag) {
+    return startSend(payload, destination, tag, false);
   }
 
   @Override
-  public Request startSend(MemorySegment payload, int destination, int tag) {
-    checks.send(payload, destination, tag);
+  public Request startSynchronousSend(MemorySegment payload, int destination, int tag) {
+    return startSend(payload, destination, tag, true);
+  }
+
+  private Request startSend(MemorySegment payload, int destination, int tag, boolean synchronous) {
+    Checks.send(group, payload, destination, tag);
     enter();
     try {
-      Op send = requests.create().begin(true, payload, destination, tag);
-      if (destination == local.rank) {
-        channels.self.send(send, false);
-        requests.keep(send);
-      } else {
-        SendQueue out = number(payload, destination, tag);
-        if (out.trySendNow(payload, tag, true)) {
-          send.done = true;
-        } else {
-          requests.keep(send);
-          out.enqueue(send);
-          progress.poll();
-        }
-      }
-      requests.unreported++;
-      return send;
+      return transfers.startSend(group, payload, destination, tag, synchronous);
     } finally {
       gate.exit();
     }
@@ -142,29 +135,45 @@ public final class Endpoint implements Oob {
 
   @Override
   public Request startSend(List<MemorySegment> parts, int destination, int tag) {
-    checks.rank("send to", destination);
+    Checks.rank("send to", destination, group.size());
     parts.forEach(Checks::buffer);
-    MemorySegment whole =
-        RequestBuffers.scratch(parts.stream().mapToLong(MemorySegment::byteSize).sum());
-    long offset = 0;
-    for (MemorySegment part : parts) {
-      MemorySegment.copy(part, 0, whole, offset, part.byteSize());
-      offset += part.byteSize();
-    }
-    return startSend(whole, destination, tag);
+    return startSend(RequestBuffers.joined(parts), destination, tag);
   }
 
   @Override
   public void receive(MemorySegment buffer, int source, int tag, Status status) {
-    checks.receive(buffer, source);
+    Checks.receive(group, buffer, source);
     enter();
     try {
-      Op receive = blockingOp().begin(false, buffers.viewForAnyThread(buffer), source, tag);
-      channels.post(receive);
-      waits.forOp(receive);
-      receive.buffer = MemorySegment.NULL;
-      throwIfFailed(receive);
-      status.set(receive.rank, receive.tag, receive.bytes);
+      Op receive = transfers.beginReceive(group, buffer, source, tag);
+      transfers.end(receive);
+      receive.describe(local.rank, status);
+    } finally {
+      gate.exit();
+    }
+  }
+
+  @Override
+  public void sendReceive(
+      MemorySegment payload,
+      int destination,
+      int sendTag,
+      MemorySegment buffer,
+      int source,
+      int receiveTag,
+      Status status) {
+    Checks.send(group, payload, destination, sendTag);
+    Checks.receive(group, buffer, source);
+    enter();
+    try {
+      Op send = transfers.beginSend(group, payload, destination, sendTag);
+      Op receive = transfers.beginReceive(group, buffer, source, receiveTag);
+      transfers.end(receive);
+      if (send != null) {
+        transfers.end(send);
+        send.throwIfFailed();
+      }
+      receive.describe(local.rank, status);
     } finally {
       gate.exit();
     }
@@ -172,14 +181,21 @@ public final class Endpoint implements Oob {
 
   @Override
   public Request startReceive(MemorySegment buffer, int source, int tag) {
-    checks.receive(buffer, source);
+    Checks.receive(group, buffer, source);
     enter();
     try {
-      Op receive = requests.create().begin(false, buffer, source, tag);
-      requests.keep(receive);
-      channels.post(receive);
-      requests.unreported++;
-      return receive;
+      return transfers.startReceive(group, buffer, source, tag);
+    } finally {
+      gate.exit();
+    }
+  }
+
+  @Override
+  public Request startReceive(MemorySegment buffer, Message message) {
+    Checks.target(buffer);
+    enter();
+    try {
+      return transfers.startReceive(buffer, (Transfers.Claim) message);
     } finally {
       gate.exit();
     }
@@ -190,57 +206,56 @@ public final class Endpoint implements Oob {
     Op op = (Op) request;
     enter();
     try {
-      waits.andReport(op);
-      throwIfFailed(op);
-      status.set(op.isSend ? local.rank : op.rank, op.tag, op.bytes);
+      transfers.waits().andReport(op);
+      op.describe(local.rank, status);
     } finally {
       gate.exit();
     }
   }
 
   @Override
-  public void awaitAll(Request[] among) {
+  public void awaitAll(Request[] requests) {
     enter();
     try {
-      Op failed = null;
-      for (Request request : among) {
-        Op op = (Op) request;
-
-        waits.andReport(op);
-        if (failed == null && op.failure != null) {
-          failed = op;
-        }
+      for (Request request : requests) {
+        transfers.waits().andReport((Op) request);
       }
-      if (failed != null) {
-        throwIfFailed(failed);
+      for (Request request : requests) {
+        ((Op) request).throwIfFailed();
       }
     } finally {
       gate.exit();
-    }
-  }
-
-  private static void throwIfFailed(Op op) {
-    if (op.failure != null) {
-      throw op.failure.exception();
     }
   }
 
   @Override
   public boolean test(Request request) {
-    Op op = (Op) request;
     enter();
     try {
-      return outcomes.test(op);
+      return outcomes.test((Op) request);
     } finally {
       gate.exit();
     }
   }
 
   @Override
-  public int awaitAny(Request[] among) {
+  public int awaitAny(Request[] requests) {
+    return awaitAny(requests, Waits.UNINTERRUPTIBLY);
+  }
+
+  @Override
+  public int awaitAny(Request[] requests, Duration timeout) throws InterruptedException {
+    int index = awaitAny(requests, Math.max(0, TimeUnit.NANOSECONDS.convert(timeout)));
+    if (index == Waits.INTERRUPTED) {
+      throw new InterruptedException("The wait was interrupted; its requests are still pending.");
+    }
+    return index;
+  }
+
+  private int awaitAny(Request[] requests, long timeoutNs) {
     enter();
     try {
-      return outcomes.awaitAny(among);
+      return outcomes.awaitAny(requests, timeoutNs);
     } finally {
       gate.exit();
     }
@@ -271,10 +286,31 @@ public final class Endpoint implements Oob {
   }
 
   private boolean probe(int source, int tag, Status status, boolean wait) {
-    checks.source(source);
+    Checks.source(group, source);
     enter();
     try {
-      return outcomes.probe(source, tag, status, wait);
+      return outcomes.probe(group, source, tag, status, wait) != null;
+    } finally {
+      gate.exit();
+    }
+  }
+
+  @Override
+  public Message claim(int source, int tag, Status status) {
+    return Objects.requireNonNull(claim(source, tag, status, true));
+  }
+
+  @Override
+  public @Nullable Message tryClaim(int source, int tag, Status status) {
+    return claim(source, tag, status, false);
+  }
+
+  private @Nullable Message claim(int source, int tag, Status status, boolean wait) {
+    Checks.source(group, source);
+    enter();
+    try {
+      Arrival arrival = outcomes.probe(group, source, tag, status, wait);
+      return arrival == null ? null : transfers.claim(group, arrival);
     } finally {
       gate.exit();
     }
@@ -292,9 +328,9 @@ public final class Endpoint implements Oob {
 
   @Override
   public Duration ping(int rank, Duration timeout) {
-    checks.rank("ping", rank);
+    Checks.rank("ping", rank, group.size());
     start();
-    return membership.ping(rank, timeout);
+    return membership.ping(group.rank(rank), timeout);
   }
 
   @Override

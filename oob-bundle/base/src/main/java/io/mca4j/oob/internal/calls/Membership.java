@@ -25,6 +25,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Joins and leaves the job, and passes contacts to and from the launcher. */
 public final class Membership implements Wireup.Listener {
@@ -38,6 +39,7 @@ public final class Membership implements Wireup.Listener {
   private final Routes routes;
   private final Progress progress;
   private final Supplier<String> absentTransports;
+  private final @Nullable FinishBarrier barrier;
 
   /** Held while publishing, so that the launcher gets cards in order. */
   private final ReentrantLock publishing = new ReentrantLock();
@@ -56,18 +58,20 @@ public final class Membership implements Wireup.Listener {
       LocalRank local,
       Wireup wireup,
       ProtocolHooks hooks,
-      Channels channels,
       Routes routes,
-      Progress progress,
+      NoticeService notices,
       Runnable restore,
       Supplier<String> absentTransports) {
     this.local = local;
     this.wireup = wireup;
     this.hooks = hooks;
-    this.channels = channels;
+
     this.routes = routes;
-    this.progress = progress;
+
     this.absentTransports = absentTransports;
+    channels = notices.channels();
+    progress = notices.progress();
+    barrier = wireup.leaveWaitsForAll() ? null : new FinishBarrier(notices);
     onJoin.add(restore);
   }
 
@@ -161,6 +165,9 @@ public final class Membership implements Wireup.Listener {
           progress.poll();
         });
     try {
+      if (barrier != null) {
+        barrier.pass();
+      }
       wireup.leave();
     } finally {
       local.phase = LocalRank.Phase.LEFT;

@@ -9,11 +9,13 @@ import io.mca4j.oob.intercept.Interceptor;
 import io.mca4j.oob.internal.local.LocalRank;
 import io.mca4j.oob.internal.local.ProtocolHooks;
 import io.mca4j.oob.internal.match.Arrival;
+import io.mca4j.oob.internal.match.Group;
 import io.mca4j.oob.internal.match.Op;
 import io.mca4j.oob.internal.match.Requests;
 import io.mca4j.oob.internal.progress.Progress;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The calls whose outcome timing decides. A protocol records each outcome, or replays it. */
 public final class Outcomes {
@@ -22,9 +24,7 @@ public final class Outcomes {
   private final Requests requests;
   private final Progress progress;
   private final Waits waits;
-  private final long epochNs =
-      ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()) - System.nanoTime();
-  private long lastClock;
+  private long epochNs = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()) - System.nanoTime();
 
   public Outcomes(
       LocalRank local, ProtocolHooks hooks, Requests requests, Progress progress, Waits waits) {
@@ -40,6 +40,7 @@ public final class Outcomes {
     long outcome = hooks.replay(Choice.TEST);
     if (outcome == Interceptor.LIVE) {
       outcome = hooks.chosen(Choice.TEST, op.done ? 1 : 0);
+      waits.demand(op);
     }
     if (outcome == 0) {
       return false;
@@ -48,10 +49,13 @@ public final class Outcomes {
     return true;
   }
 
-  int awaitAny(Request[] among) {
+  int awaitAny(Request[] among, long timeoutNs) {
+    if (timeoutNs != Waits.UNINTERRUPTIBLY) {
+      pollForTest(); // Even the shortest wait makes progress.
+    }
     long index = hooks.replay(Choice.AWAIT_ANY);
     if (index == Interceptor.LIVE) {
-      index = hooks.chosen(Choice.AWAIT_ANY, waits.forAny(among));
+      index = hooks.chosen(Choice.AWAIT_ANY, waits.forAny(among, timeoutNs));
     }
     if (index >= among.length) {
       throw new McaException(
@@ -83,30 +87,32 @@ public final class Outcomes {
     return cancels;
   }
 
-  boolean probe(int source, int tag, Status status, boolean wait) {
+  @Nullable Arrival probe(Group group, int member, int tag, Status status, boolean wait) {
 
     pollForTest();
     long found = hooks.replay(Choice.PROBE);
     Arrival arrival;
     if (found == Interceptor.LIVE) {
-      arrival = waits.forArrival(source, tag, wait);
+      arrival = waits.forArrival(group, group.rank(member), tag, wait);
       hooks.chosen(Choice.PROBE, arrival == null ? -1 : arrival.source);
     } else {
-      arrival = found < 0 ? null : waits.forArrival((int) found, tag, true);
+      arrival = found < 0 ? null : waits.forArrival(group, (int) found, tag, true);
     }
     if (arrival != null) {
-      status.set(arrival.source, arrival.tag, arrival.bytes);
+      status.set(group.member(arrival.source), arrival.tag, arrival.bytes);
     }
-    return arrival != null;
+    return arrival;
   }
 
   long clock() {
     long now = hooks.replay(Choice.CLOCK);
-    lastClock =
-        now != Interceptor.LIVE
-            ? now
-            : hooks.chosen(Choice.CLOCK, Math.max(lastClock, epochNs + System.nanoTime()));
-    return lastClock;
+    if (now == Interceptor.LIVE) {
+      long ticks = System.nanoTime();
+      epochNs = Math.max(epochNs, local.lastClock - ticks); // An earlier host's clock may be ahead.
+      now = hooks.chosen(Choice.CLOCK, epochNs + ticks);
+    }
+    local.lastClock = now;
+    return now;
   }
 
   private void pollForTest() {

@@ -10,33 +10,60 @@ import io.mca4j.oob.internal.link.Peer;
 import io.mca4j.oob.internal.local.Failure;
 import io.mca4j.oob.internal.local.LocalRank;
 import io.mca4j.oob.internal.match.Arrival;
-import io.mca4j.oob.internal.match.Matcher;
+import io.mca4j.oob.internal.match.Group;
 import io.mca4j.oob.internal.match.Op;
 import io.mca4j.oob.internal.match.Requests;
 import io.mca4j.oob.internal.progress.Progress;
-import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The waiting side of the application's calls. A wait that can never end fails instead. */
 public final class Waits {
+  /** In place of a timeout. */
+  static final long UNINTERRUPTIBLY = -1;
+
+  static final int INTERRUPTED = -3;
+
+  /** A longer timeout is meant never to end. */
+  private static final long ENDLESS_NS = Duration.ofDays(1).toNanos();
+
+  /** A wait this long may depend, through other ranks, on anyone's withheld messages. */
+  private static final long DEMAND_ALL_NS = 100_000_000;
+
   private final LocalRank local;
-  private final Matcher matcher;
   private final Requests requests;
   private final Channels channels;
   private final Progress progress;
 
-  /** Ranks below it have finished, as far as a wait for any source has checked. */
-  private int firstUnfinished;
+  private long awakeNs;
 
-  public Waits(
-      LocalRank local, Matcher matcher, Requests requests, Channels channels, Progress progress) {
+  public Waits(LocalRank local, Requests requests, Channels channels, Progress progress) {
     this.local = local;
-    this.matcher = matcher;
+
     this.requests = requests;
     this.channels = channels;
     this.progress = progress;
+  }
+
+  private long step(long idle, long maxSleepNs) {
+    if (!channels.anyWithheld()) {
+      return progress.step(idle, maxSleepNs);
+    }
+    if (!Progress.willSleep(idle)) {
+      awakeNs = local.nowNs();
+    } else if (local.nowNs() - awakeNs > DEMAND_ALL_NS) {
+      awakeNs = local.nowNs();
+      channels.demand(Oob.ANY_SOURCE);
+    }
+    return progress.step(idle, Math.min(maxSleepNs, DEMAND_ALL_NS));
+  }
+
+  /** Has a receive's source send what it may be withholding. */
+  void demand(Op op) {
+    if (channels.anyWithheld() && op.isUnmatched()) {
+      channels.demand(op.rank);
+    }
   }
 
   void forOp(Op op) {
@@ -46,7 +73,8 @@ public final class Waits {
     }
     progress.beginWait();
     try {
-      for (long idle = Progress.FRESH; !op.done; idle = progress.step(idle)) {
+      for (long idle = Progress.FRESH; !op.done; idle = step(idle, Long.MAX_VALUE)) {
+        demand(op);
         Failure reason = Progress.willSleep(idle) ? whyHopeless(op) : null;
         if (reason != null) {
           requests.fail(op, reason);
@@ -66,16 +94,22 @@ public final class Waits {
     requests.report(request);
   }
 
-  /** Returns the index of a request that is done but not reported, or -1 if all are reported. */
-  int forAny(Request[] among) {
+  /**
+   * Returns the index of a request that is done but not reported, or -1 if all are reported. With a
+   * timeout it may also return {@link Oob#TIMED_OUT} or {@link #INTERRUPTED}.
+   */
+  int forAny(Request[] among, long timeoutNs) {
+    boolean timed = timeoutNs != UNINTERRUPTIBLY;
+    long startNs = timed ? local.nowNs() : 0;
+    long leftNs = Long.MAX_VALUE;
     progress.beginWait();
     try {
       long seen = -1;
-      for (long idle = Progress.FRESH; ; idle = progress.step(idle)) {
+      for (long idle = Progress.FRESH; ; idle = step(idle, leftNs)) {
         if (Progress.willSleep(idle)) {
-          failOneIfAllHopeless(among);
+          failOneIfAllHopeless(among, timed && timeoutNs <= ENDLESS_NS);
         }
-        if (seen != requests.completions) {
+        if (seen != requests.completions || channels.anyWithheld()) {
           seen = requests.completions;
           boolean anyOpen = false;
           for (int i = 0; i < among.length; i++) {
@@ -88,6 +122,18 @@ public final class Waits {
           if (!anyOpen) {
             return -1;
           }
+          for (int i = 0; i < among.length && channels.anyWithheld(); i++) {
+            demand((Op) among[i]);
+          }
+        }
+        if (timed) {
+          if (progress.gate.takeInterrupt()) {
+            return INTERRUPTED;
+          }
+          leftNs = timeoutNs - (local.nowNs() - startNs);
+          if (leftNs <= 0) {
+            return Oob.TIMED_OUT;
+          }
         }
       }
     } finally {
@@ -95,29 +141,70 @@ public final class Waits {
     }
   }
 
-  private void failOneIfAllHopeless(Request[] among) {
-    List<Op> open = Stream.of(among).map(Op.class::cast).filter(op -> !op.reported).toList();
-    if (!open.isEmpty() && open.stream().allMatch(op -> !op.done && whyHopeless(op) != null)) {
-      requests.fail(open.getFirst(), Objects.requireNonNull(whyHopeless(open.getFirst())));
+  /** With {@code mayTimeOut}, a message that will never come is no reason. */
+  private void failOneIfAllHopeless(Request[] among, boolean mayTimeOut) {
+    Op first = null;
+    Failure reason = null;
+    for (Request request : among) {
+      Op op = (Op) request;
+      if (!op.reported) {
+        Failure found = op.done ? null : whyHopeless(op);
+        if (found == null || (mayTimeOut && found.kind() == Kind.DEADLOCK)) {
+          return;
+        }
+        if (first == null) {
+          first = op;
+          reason = found;
+        }
+      }
+    }
+    if (first != null && reason != null) {
+      requests.fail(first, reason);
     }
   }
 
   /** Returns the message that a receive would match; without {@code wait}, perhaps none. */
-  @Nullable Arrival forArrival(int source, int tag, boolean wait) {
+  @Nullable Arrival forArrival(Group group, int source, int tag, boolean wait) {
     channels.expectFrom(source);
     Peer peer = local.isPeer(source) ? channels.peers.get(source) : null;
     Failure earlier = peer == null ? null : peer.lastGiveUp;
     progress.beginWait();
     try {
-      for (long idle = Progress.FRESH; ; idle = progress.step(idle)) {
-        Arrival arrival = matcher.findArrival(source, tag);
-        if (arrival != null || !wait) {
+      for (long idle = Progress.FRESH; ; idle = step(idle, Long.MAX_VALUE)) {
+        Arrival arrival = group.matcher.findArrival(source, tag);
+        if (arrival != null) {
           return arrival;
         }
-        Failure reason = Progress.willSleep(idle) ? whyNoMessage(source) : null;
-        reason = peer != null && peer.lastGiveUp != earlier ? peer.lastGiveUp : reason;
+        channels.demand(source);
+        if (!wait) {
+          return null;
+        }
+        Failure reason = Progress.willSleep(idle) ? whyNoMessage(group, source) : null;
         if (reason != null) {
           throw reason.exception();
+        }
+        if (peer != null && peer.failure == null) {
+          peer.throwIfGivenUpSince(earlier);
+        }
+      }
+    } finally {
+      progress.endWait();
+    }
+  }
+
+  /** Waits until a notice's handler has made {@code done} hold. */
+  void until(BooleanSupplier done, int rank) {
+    channels.expectFrom(rank);
+    Peer peer = local.isPeer(rank) ? channels.peers.get(rank) : null;
+    Failure earlier = peer == null ? null : peer.lastGiveUp;
+    progress.beginWait();
+    try {
+      for (long idle = Progress.FRESH; !done.getAsBoolean(); idle = step(idle, Long.MAX_VALUE)) {
+        local.throwIfFailed();
+        if (peer != null) {
+          peer.throwIfGivenUpSince(earlier);
+        } else if (rank == Oob.ANY_SOURCE && channels.peerFailure != null) {
+          throw channels.peerFailure.exception();
         }
       }
     } finally {
@@ -130,12 +217,12 @@ public final class Waits {
       return local.failure;
     }
     if (op.isSend && op.rank == local.rank && !local.settings.threadMultiple()) {
-      return waitsFor("a long send to itself. Post the receive first");
+      return waitsFor("a long or synchronous send to itself. Post the receive first");
     }
-    return op.isUnmatched() ? whyNoMessage(op.rank) : null;
+    return op.isUnmatched() ? whyNoMessage(op.group, op.rank) : null;
   }
 
-  private @Nullable Failure whyNoMessage(int source) {
+  private @Nullable Failure whyNoMessage(Group group, int source) {
     if (local.failure != null) {
       return local.failure;
     }
@@ -148,10 +235,13 @@ public final class Waits {
           ? waitsFor("a message from " + channel.peer + ", which has finished without sending it")
           : channel.peer.failure;
     }
-    for (; source == Oob.ANY_SOURCE && firstUnfinished < local.size; firstUnfinished++) {
-      if (local.isPeer(firstUnfinished) && !channels.with(firstUnfinished).in.hasEnded()) {
+    for (;
+        source == Oob.ANY_SOURCE && group.firstUnfinished < group.size();
+        group.firstUnfinished++) {
+      int rank = group.rank(group.firstUnfinished);
+      if (local.isPeer(rank) && !channels.with(rank).in.hasEnded()) {
         // One link at a time is enough to learn that not all have finished.
-        channels.expectFrom(firstUnfinished);
+        channels.expectFrom(rank);
         return channels.peerFailure;
       }
     }

@@ -27,7 +27,7 @@ public final class Channel implements PeerListener {
   @Override
   public void onFrame(long word0, long word1, MemorySegment payload, long offset, int length) {
     if (Frame.kind(word0) == Frame.EAGER) {
-      in.onEager(Frame.number(word0), (int) word1, payload, offset, length);
+      in.onEager(Frame.number(word0), word1, payload, offset, length);
     } else {
       dispatch(Frame.kind(word0), Frame.number(word0), word1, payload, offset, length);
     }
@@ -38,9 +38,11 @@ public final class Channel implements PeerListener {
     switch (kind) {
       case Frame.DATA -> in.onData(number, word1, payload, offset, length);
       case Frame.OFFER ->
-          in.onOffer(
-              number, (int) word1, length == Long.BYTES ? payload.get(Frame.LENGTH, offset) : -1);
+          in.onOffer(number, word1, length == Long.BYTES ? payload.get(Frame.LENGTH, offset) : -1);
       case Frame.BYE -> in.onBye(number);
+      case Frame.QUERY -> in.onQuery(number);
+      case Frame.WITHHELD -> channels.onWithheld(peer);
+      case Frame.DEMAND -> out.onDemand();
       case Frame.ACCEPT -> out.onAccept(number);
       case Frame.TAKEN, Frame.REFUSED -> out.onDeclined(number, kind == Frame.REFUSED);
       case Frame.CREDIT -> out.onCredit(word1);

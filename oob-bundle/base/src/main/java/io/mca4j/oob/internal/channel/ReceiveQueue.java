@@ -9,6 +9,7 @@ import io.mca4j.oob.internal.match.Arrival;
 import io.mca4j.oob.internal.match.Delivery;
 import io.mca4j.oob.internal.match.KeyedQueues;
 import io.mca4j.oob.internal.match.Matcher;
+import io.mca4j.oob.internal.match.Matchers;
 import io.mca4j.oob.internal.match.Node;
 import io.mca4j.oob.internal.match.Op;
 import io.mca4j.oob.internal.match.Requests;
@@ -32,7 +33,7 @@ public final class ReceiveQueue {
 
   private final LocalRank local;
   private final Peer peer;
-  private final Matcher matcher;
+  private final Matchers matchers;
   private final Requests requests;
   private final Delivery delivery;
   private final long creditStep;
@@ -60,22 +61,24 @@ public final class ReceiveQueue {
   /** Counts the restarts of the peer that this rank has seen. */
   private int session;
 
-  ReceiveQueue(LocalRank local, Peer peer, Matcher matcher, Requests requests, Delivery delivery) {
+  ReceiveQueue(
+      LocalRank local, Peer peer, Matchers matchers, Requests requests, Delivery delivery) {
     this.local = local;
     this.peer = peer;
-    this.matcher = matcher;
+    this.matchers = matchers;
     this.requests = requests;
     this.delivery = delivery;
     creditStep = local.settings.creditBytes() / CREDIT_STEPS;
   }
 
-  void onEager(long sequence, int tag, MemorySegment payload, long offset, int bytes) {
+  void onEager(long sequence, long label, MemorySegment payload, long offset, int bytes) {
+    int tag = Frame.tag(label);
     Op receive =
         sequence == expected && sequence >= checkpointed
-            ? matcher.findReceive(peer.rank, tag)
+            ? matchers.of(Frame.context(label)).findReceive(peer.rank, tag)
             : null;
     if (receive == null) {
-      Arrival arrival = matcher.newArrival(peer.rank, tag, sequence, bytes);
+      Arrival arrival = matchers.newArrival(peer.rank, Frame.context(label), tag, sequence, bytes);
       arrival.keep(payload, offset);
       onEnvelope(arrival);
       return;
@@ -90,11 +93,12 @@ public final class ReceiveQueue {
     }
   }
 
-  void onOffer(long sequence, int tag, long bytes) {
+  void onOffer(long sequence, long label, long bytes) {
     if (bytes < 0 || bytes > Oob.MAX_MESSAGE_BYTES) {
       throw new MalformedFrame("it offers a message of " + bytes + " bytes");
     }
-    onEnvelope(matcher.newArrival(peer.rank, tag, sequence, bytes));
+    onEnvelope(
+        matchers.newArrival(peer.rank, Frame.context(label), Frame.tag(label), sequence, bytes));
   }
 
   private void onEnvelope(Arrival arrival) {
@@ -131,9 +135,12 @@ public final class ReceiveQueue {
     } else if (local.hasFinished()) {
       discard(arrival, Frame.REFUSED);
     } else {
+      Matcher matcher = matchers.of(arrival.context);
       Op receive = matcher.findReceive(peer.rank, arrival.tag);
       if (receive != null) {
         deliver(arrival, receive);
+      } else if (matcher.isClosed()) {
+        discard(arrival, Frame.TAKEN);
       } else {
         matcher.hold(arrival);
         local.counters.unexpected++;
@@ -151,7 +158,7 @@ public final class ReceiveQueue {
       } else {
         filling.add(arrival.sequence, receive);
         peer.control(Frame.ACCEPT, arrival.sequence, 0);
-        matcher.recycle(arrival);
+        matchers.recycle(arrival);
         return;
       }
     }
@@ -165,7 +172,7 @@ public final class ReceiveQueue {
     } else if (arrival.session == session) {
       returnCredit(arrival.bytes);
     }
-    matcher.recycle(arrival);
+    matchers.recycle(arrival);
   }
 
   private void returnCredit(long bytes) {
@@ -217,6 +224,14 @@ public final class ReceiveQueue {
     }
   }
 
+  /** An offer that still waits is answered when its receive comes. */
+  void onQuery(long sequence) {
+    if (matchers.arrivals().stream()
+        .noneMatch(held -> held.source == peer.rank && held.sequence == sequence && !held.eager)) {
+      peer.control(Frame.TAKEN, sequence, 0);
+    }
+  }
+
   void onBye(long messages) {
     total = messages;
   }
@@ -246,7 +261,7 @@ public final class ReceiveQueue {
 
   void failAll(Failure reason) {
     filling.members().forEach(node -> requests.fail((Op) node, reason));
-    for (Op receive : matcher.receives()) {
+    for (Op receive : matchers.receives()) {
       if (receive.rank == peer.rank) {
         requests.fail(receive, reason);
       }

@@ -27,6 +27,10 @@ import java.util.Objects;
  * offered} for its receive, and in {@code streaming} while its pieces leave. It then stays in
  * {@code lent} until the route has no more need of it, or has copied what it needs. Sequences from
  * {@code cursor} up to the first queued send are resent from the journal.
+ *
+ * <p>A journal may hold far more messages than were ever under way at once, and each offer takes
+ * memory at the peer. So a resend that cannot go eagerly is withheld until there is credit or the
+ * peer, which waits for it, makes a demand.
  */
 public final class SendQueue {
   /** Pieces for each turn, so that a long message does not keep the engine from a swap. */
@@ -39,6 +43,8 @@ public final class SendQueue {
 
   /** For an application that polls only now and then. */
   private static final long MAX_GRACE_NS = 200_000;
+
+  private static final int OFFERS_PER_DEMAND = 1024;
 
   private final LocalRank local;
   private final Peer peer;
@@ -61,6 +67,15 @@ public final class SendQueue {
   /** False while a logged job waits to hear where the peer wants it to go on. */
   private boolean resumed;
 
+  /** Resends below this sequence may go as offers. */
+  private long demanded;
+
+  /** The next resend waits for credit or a demand. */
+  private boolean withholding;
+
+  /** The peer has been told of a withheld resend, and has made no demand since. */
+  private boolean awaitsDemand;
+
   private long window;
   private long spent;
   private long returned;
@@ -80,16 +95,16 @@ public final class SendQueue {
   }
 
   /** Gives the application's message its sequence, and shows it to the protocol. */
-  public void number(MemorySegment payload, int tag) {
+  public void number(MemorySegment payload, int context, int tag) {
     if (peer.failure != null) {
       throw peer.failure.exception();
     }
-    hooks.onSend(peer.rank, tag, next, payload);
+    hooks.onSend(peer.rank, context, tag, next, payload);
     next++;
   }
 
   /** Sends the newest message at once, if nothing is ahead of it and it can go eagerly. */
-  public boolean trySendNow(MemorySegment payload, int tag, boolean nonBlocking) {
+  public boolean trySendNow(MemorySegment payload, int context, int tag, boolean nonBlocking) {
     Connection route = peer.route;
     long bytes = payload.byteSize();
     if (route == null
@@ -101,7 +116,7 @@ public final class SendQueue {
     }
     // The first of a run leaves at once; the rest may share a system call.
     boolean more = nonBlocking && lastSendPoll == peers.polls;
-    if (!route.send(Frame.word(Frame.EAGER, cursor), tag, payload, more)) {
+    if (!route.send(Frame.word(Frame.EAGER, cursor), Frame.label(context, tag), payload, more)) {
       return false;
     }
     lastSendPoll = peers.polls;
@@ -119,7 +134,7 @@ public final class SendQueue {
     queued.add(send);
     if (peer.route == null) {
       peer.want();
-    } else if (send.bytes <= peer.route.eagerBytes) {
+    } else if (send.bytes <= peer.route.eagerBytes && !send.synchronous) {
       local.counters.linkFull++;
     }
     peer.markBusy();
@@ -129,14 +144,14 @@ public final class SendQueue {
   boolean hasBacklog() {
     return !streaming.isEmpty()
         || !lent.isEmpty()
-        || (resumed && (cursor < next || !queued.isEmpty()));
+        || (resumed && !withholding && (cursor < next || !queued.isEmpty()));
   }
 
   /** Sends what the route takes, and returns how much that was. */
   int pump(Connection route) {
     int work = 0;
 
-    while (resumed && announceNext(route)) {
+    while (resumed && !withholding && announceNext(route)) {
       work++;
     }
     for (int i = 0;
@@ -171,22 +186,24 @@ public final class SendQueue {
   private boolean announceNext(Connection route) {
     Op send = (Op) queued.first();
     if (send != null && send.number < cursor) {
-      requests.complete(send); // A replay repeats it, and the peer has it already.
+      // A replay repeats it, and the peer has its envelope already.
+      if (send.synchronous) {
+        send.unlink();
+        offered.add(send.number, send);
+        peer.control(Frame.QUERY, send.number, 0);
+      } else {
+        requests.complete(send);
+      }
       return true;
     }
     if (cursor < (send == null ? next : send.number)) {
-      Journal.Entry entry = hooks.logged(peer.rank, cursor);
-      // Half of the credit is left for live sends, which block without it.
-      boolean eager = isEager(route, entry.payload().byteSize(), window / 2);
-      boolean left = announce(route, entry.payload(), entry.tag(), eager);
-      local.counters.resent += left ? 1 : 0;
-      return left;
+      return resendNext(route);
     }
     if (send == null) {
       return false;
     }
-    boolean eager = isEager(route, send.bytes, 0);
-    if (!announce(route, send.buffer, send.tag, eager)) {
+    boolean eager = !send.synchronous && isEager(route, send.bytes, 0);
+    if (!announce(route, send.buffer, Frame.label(send.context, send.tag), eager)) {
       return false;
     }
     if (eager) {
@@ -195,28 +212,47 @@ public final class SendQueue {
       send.unlink();
       offered.add(send.number, send);
       local.counters.rendezvous++;
-      if (send.bytes <= route.eagerBytes) {
+      if (send.bytes <= route.eagerBytes && !send.synchronous) {
         local.counters.noCredit++;
       }
     }
     return true;
   }
 
+  private boolean resendNext(Connection route) {
+    Journal.Entry entry = hooks.logged(peer.rank, cursor);
+    // Half of the credit is left for live sends, which block without it.
+    boolean eager =
+        offered.first(cursor) == null && isEager(route, entry.payload().byteSize(), window / 2);
+    if (!eager && cursor >= demanded) {
+      withholding = true;
+      if (!awaitsDemand) {
+        awaitsDemand = true;
+        peer.control(Frame.WITHHELD, 0, 0);
+      }
+      return false;
+    }
+    boolean left =
+        announce(route, entry.payload(), Frame.label(entry.context(), entry.tag()), eager);
+    local.counters.resent += left ? 1 : 0;
+    return left;
+  }
+
   private boolean isEager(Connection route, long bytes, long reserve) {
     return bytes <= route.eagerBytes && hasCredit(bytes, reserve);
   }
 
-  private boolean announce(Connection route, MemorySegment payload, int tag, boolean eager) {
+  private boolean announce(Connection route, MemorySegment payload, long label, boolean eager) {
     long bytes = payload.byteSize();
     boolean more = cursor + 1 < next;
     if (eager) {
-      if (!route.send(Frame.word(Frame.EAGER, cursor), tag, alive(payload), more)) {
+      if (!route.send(Frame.word(Frame.EAGER, cursor), label, alive(payload), more)) {
         return false;
       }
       spent += bytes + Frame.ENVELOPE_COST;
     } else {
       length.set(Frame.LENGTH, 0, bytes);
-      if (!route.send(Frame.word(Frame.OFFER, cursor), tag, length, more)) {
+      if (!route.send(Frame.word(Frame.OFFER, cursor), label, length, more)) {
         return false;
       }
     }
@@ -277,6 +313,17 @@ public final class SendQueue {
 
   void onCredit(long total) {
     returned = Math.max(returned, total);
+    if (withholding) {
+      withholding = false;
+      peer.markBusy();
+    }
+  }
+
+  void onDemand() {
+    demanded = cursor + OFFERS_PER_DEMAND;
+    awaitsDemand = false;
+    withholding = false;
+    peer.markBusy();
   }
 
   void onGreeting(long grantedBytes) {
@@ -300,13 +347,28 @@ public final class SendQueue {
     }
     cursor = sequence;
     resumed = true;
+    for (Node send : offered.members()) {
+      if (((Op) send).number < cursor) {
+        peer.control(Frame.QUERY, ((Op) send).number, 0);
+      }
+    }
     peer.markBusy();
   }
 
-  /** The peer has restarted. The journal stands in for every send whose envelope had left. */
+  /**
+   * The peer has restarted. The journal stands in for every send whose envelope had left, but a
+   * synchronous one goes on waiting for its receive.
+   */
   void reset() {
     reclaim();
-    underWay().forEach(requests::complete);
+    for (Op send : underWay()) {
+      if (!send.synchronous || offered.first(send.number) != send) {
+        requests.complete(send);
+      }
+    }
+    demanded = 0;
+    withholding = false;
+    awaitsDemand = false;
 
     resumed = false;
     spent = 0;

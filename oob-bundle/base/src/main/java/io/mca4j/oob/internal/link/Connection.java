@@ -8,6 +8,7 @@ import io.mca4j.oob.transport.FrameSink;
 import io.mca4j.oob.transport.Link;
 import java.lang.foreign.MemorySegment;
 import java.net.URI;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -193,13 +194,21 @@ public final class Connection implements FrameSink {
     }
     switch (kind) {
       case Frame.HELLO -> onHello(Frame.number(word0), word1, text);
-      case Frame.CONTACTS -> routes.onContacts(peer, Contacts.parse(text), this);
+      case Frame.CONTACTS -> routes.onContacts(peer, parse(Contacts::parse, text), this);
       case Frame.LAST -> {
         advance(Receiving.OPEN, Receiving.LAST_RECEIVED);
-        routes.onContacts(peer, Contacts.parse(text), this);
+        routes.onContacts(peer, parse(Contacts::parse, text), this);
       }
       case Frame.LAST_ACK -> advance(Receiving.LAST_RECEIVED, Receiving.ACKNOWLEDGED);
       default -> throw new MalformedFrame("a frame is of unknown kind " + kind);
+    }
+  }
+
+  private static <T> T parse(Function<String, T> parser, String text) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      throw new MalformedFrame(String.valueOf(e.getMessage()));
     }
   }
 
@@ -216,13 +225,17 @@ public final class Connection implements FrameSink {
       throw new MalformedFrame(
           "it speaks wire version " + version + " and this rank " + Frame.VERSION);
     }
-    int blank = text.indexOf(' ');
-    URI far = URI.create(text.substring(0, blank));
-    Contacts news = Contacts.parse(text.substring(blank + 1));
+    int blank = Math.max(0, text.indexOf(' '));
+    URI far = parse(URI::create, text.substring(0, blank));
+    Contacts news = parse(Contacts::parse, text.substring(Math.min(blank + 1, text.length())));
     routes.onContacts(peer, news, this);
-    if (news.incarnation() < peer.contacts.incarnation()
-        || peer.session == Peer.Session.LOST
-        || peer.failure != null) {
+    boolean lost = peer.session == Peer.Session.LOST;
+    if (news.incarnation() < peer.contacts.incarnation() || lost || peer.failure != null) {
+      if (lost && outgoing) { // Only a link made since the loss shows that the peer lives.
+        routes.onLostPeerAlive(peer);
+      } else if (sending == Sending.OWES_HELLO) {
+        sendHello(); // The peer may be asking the same of this rank.
+      }
       close();
       return;
     }
@@ -253,7 +266,9 @@ public final class Connection implements FrameSink {
   }
 
   private void onTrouble(RuntimeException cause) {
-    if (local.failure == null) {
+    if (!(cause instanceof MalformedFrame)) {
+      local.breakDown(cause); // This rank's own fault.
+    } else if (local.failure == null) {
       routes.onBroken(this, "malformed frame: " + cause.getMessage());
     }
   }

@@ -63,6 +63,9 @@ public final class Peer {
   /** In the list of peers with work to do. */
   boolean busy;
 
+  /** Why the session was lost. */
+  String loss = "";
+
   long routelessSinceNs;
   long retryAtNs;
   private final ArrayDeque<Control> controls = new ArrayDeque<>();
@@ -78,6 +81,14 @@ public final class Peer {
   /** Returns whether frames have been exchanged, and more can follow. */
   public boolean isMet() {
     return session == Session.MET && failure == null;
+  }
+
+  /** Throws if it has failed, or calls have given up on it since {@link #lastGiveUp} was this. */
+  public void throwIfGivenUpSince(@Nullable Failure earlier) {
+    Failure reason = failure != null ? failure : lastGiveUp != earlier ? lastGiveUp : null;
+    if (reason != null) {
+      throw reason.exception();
+    }
   }
 
   /** Has a link made, and kept up from now on. */

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * rank sends by its own best transport, so the two directions may differ.
  */
 public final class Routes {
+  /** A killed rank is mostly back by then, so that its old contacts are not tried in vain. */
+  private static final long LOST_PEER_PROBE_NS = 1_000_000_000;
+
   private final LocalRank local;
   private final Peers peers;
   private List<ActiveTransport> serving = List.of();
@@ -76,8 +79,12 @@ public final class Routes {
     if (peer.route == null && now - peer.retryAtNs > 0) {
       peer.rejected.clear();
     }
-    boolean reachable = peer.session != Peer.Session.LOST && peer.failure == null;
-    boolean coming = peer.wanted && reachable && Connector.connect(peer, serving);
+    boolean lost = peer.session == Peer.Session.LOST;
+    boolean due =
+        peer.wanted
+            && peer.failure == null
+            && (!lost || now - peer.routelessSinceNs > LOST_PEER_PROBE_NS);
+    boolean coming = due && Connector.connect(peer, serving) && !lost;
     Connection best = Connector.best(peer, serving);
     Connection route = best;
     for (Connection link : peer.connections) {
@@ -149,12 +156,23 @@ public final class Routes {
     }
     String name = link.transport.name;
     peer.note(name + ": " + reason);
+    peer.loss = "Rank %s lost its %s link to %s: %s.".formatted(local.rank, name, peer, reason);
     if (contacts.logged()) {
       peer.session = Peer.Session.LOST;
-      peer.closeLinks(Connection::isGreeted);
+      peer.closeLinks(other -> other.isGreeted() || other.outgoing);
     } else {
-      fail(peer, "Rank %s lost its %s link to %s: %s.".formatted(local.rank, name, peer, reason));
+      fail(peer, peer.loss);
     }
+  }
+
+  /** A peer that was taken for killed has answered, so no restart will make good what was lost. */
+  void onLostPeerAlive(Peer peer) {
+    local.breakDown(
+        new McaException(
+            Kind.PEER_FAILED,
+            peer.loss
+                + " It broke while both were running, so frames may be lost and no restart"
+                + " will resend them."));
   }
 
   /** Gives a peer up for good. */

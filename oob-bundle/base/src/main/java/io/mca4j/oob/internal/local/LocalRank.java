@@ -29,6 +29,9 @@ public final class LocalRank {
   /** Why all messaging has ended. */
   public @Nullable Failure failure;
 
+  /** The last reading of the application's clock. */
+  public long lastClock;
+
   private final Wireup wireup;
   private final LongSupplier clockNs;
 

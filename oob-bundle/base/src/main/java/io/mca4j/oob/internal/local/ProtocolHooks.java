@@ -25,12 +25,12 @@ public final class ProtocolHooks {
     return journal != null;
   }
 
-  public void onSend(int destination, int tag, long sequence, MemorySegment payload) {
+  public void onSend(int destination, int context, int tag, long sequence, MemorySegment payload) {
     local.counters.sent++;
     local.counters.sentBytes += payload.byteSize();
     try {
       if (interceptor != null) {
-        interceptor.onSend(destination, tag, sequence, payload);
+        interceptor.onSend(destination, context, tag, sequence, payload);
       }
     } catch (RuntimeException e) {
       throw local.breakDown(e);

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class Arrival {
   final Entry[] entries = {new Entry(this), new Entry(this), new Entry(this), new Entry(this)};
   public int source;
+  public int context;
   public int tag;
   public long sequence;
   public long bytes;
@@ -21,6 +22,8 @@ public final class Arrival {
 
   /** A send to oneself that still has the payload. */
   public @Nullable Op localSend;
+
+  @Nullable Matcher heldIn;
 
   /** Its place in the queue of one pattern that it matches. */
   static final class Entry extends Node {
@@ -37,5 +40,12 @@ public final class Arrival {
     }
     MemorySegment.copy(payload, offset, store, 0, bytes);
     eager = true;
+  }
+
+  /** Keeps it from matching any receive. */
+  public void withdraw() {
+    if (heldIn != null) {
+      heldIn.release(this);
+    }
   }
 }

@@ -1,23 +1,29 @@
 package io.mca4j.oob.internal.match;
 
 import io.mca4j.oob.Oob;
-import java.util.ArrayDeque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pairs messages with receives in constant time. A message fits four patterns: source or any, tag
- * or any. A receive waits in the queue of its own pattern and the oldest that fits wins; an early
- * message waits in the queues of all four.
+ * Pairs one context's messages with its receives in constant time. A message fits four patterns:
+ * source or any, tag or any. A receive waits in the queue of its own pattern and the oldest that
+ * fits wins; an early message waits in the queues of all four.
  */
-public final class Matcher {
-  private static final int MAX_SPARE_ARRIVALS = 128 << 10;
-  private static final long MAX_SPARE_BYTES = 8 << 20;
+public final class Matcher extends Node {
+  private enum State {
+    /** Only messages have come. */
+    UNOPENED,
+    OPEN,
+    /** It leaves its table with the last pending receive. */
+    CLOSED,
+    /** It stays, and holds no message. */
+    DISCARDING
+  }
 
   private final KeyedQueues posted = new KeyedQueues();
   private final KeyedQueues early = new KeyedQueues();
-  private final ArrayDeque<Arrival> spare = new ArrayDeque<>();
-  private long spareBytes;
+  private State state = State.UNOPENED;
+  private int receives;
   private int wildcards;
   private int arrivals;
 
@@ -29,7 +35,35 @@ public final class Matcher {
     return receive.rank == Oob.ANY_SOURCE || receive.tag == Oob.ANY_TAG;
   }
 
+  /** Returns false if it has been opened before. */
+  public boolean open() {
+    if (state != State.UNOPENED) {
+      return false;
+    }
+    state = State.OPEN;
+    return true;
+  }
+
+  /** It must hold no message. */
+  public void close(boolean discarding) {
+    if (!isClosed()) {
+      state = discarding ? State.DISCARDING : State.CLOSED;
+      leaveIfDone();
+    }
+  }
+
+  public boolean isClosed() {
+    return state == State.CLOSED || state == State.DISCARDING;
+  }
+
+  private void leaveIfDone() {
+    if (state == State.CLOSED && receives == 0) {
+      unlink();
+    }
+  }
+
   public void post(Op receive) {
+    receives++;
     posted.add(pattern(receive.rank, receive.tag), receive);
     receive.postedIn = this;
     if (isWildcard(receive)) {
@@ -43,6 +77,8 @@ public final class Matcher {
     }
     receive.unlink();
     receive.postedIn = null;
+    receives--;
+    leaveIfDone();
   }
 
   /** Returns the receive that a message would match. */
@@ -63,28 +99,8 @@ public final class Matcher {
     return best == null || (other != null && other.number < best.number) ? other : best;
   }
 
-  public List<Op> receives() {
+  List<Op> receives() {
     return posted.members().stream().map(Op.class::cast).toList();
-  }
-
-  public Arrival newArrival(int source, int tag, long sequence, long bytes) {
-    Arrival arrival = spare.isEmpty() ? new Arrival() : spare.removeLast();
-    spareBytes -= arrival.store.byteSize();
-    arrival.source = source;
-    arrival.tag = tag;
-    arrival.sequence = sequence;
-    arrival.bytes = bytes;
-    arrival.eager = false;
-    return arrival;
-  }
-
-  public void recycle(Arrival arrival) {
-    arrival.localSend = null;
-    if (spare.size() < MAX_SPARE_ARRIVALS
-        && spareBytes + arrival.store.byteSize() <= MAX_SPARE_BYTES) {
-      spareBytes += arrival.store.byteSize();
-      spare.add(arrival);
-    }
   }
 
   public void hold(Arrival arrival) {
@@ -94,6 +110,7 @@ public final class Matcher {
       early.add(pattern(arrival.source, Oob.ANY_TAG), arrival.entries[2]);
       early.add(pattern(Oob.ANY_SOURCE, Oob.ANY_TAG), arrival.entries[3]);
     }
+    arrival.heldIn = this;
     arrivals++;
   }
 
@@ -104,7 +121,8 @@ public final class Matcher {
         : null;
   }
 
-  public void release(Arrival arrival) {
+  void release(Arrival arrival) {
+    arrival.heldIn = null;
     for (Arrival.Entry entry : arrival.entries) {
       entry.unlink();
     }
@@ -112,6 +130,8 @@ public final class Matcher {
   }
 
   public List<Arrival> arrivals() {
-    return early.members().stream().map(node -> ((Arrival.Entry) node).arrival).distinct().toList();
+    return arrivals == 0
+        ? List.of()
+        : early.members().stream().map(node -> ((Arrival.Entry) node).arrival).distinct().toList();
   }
 }

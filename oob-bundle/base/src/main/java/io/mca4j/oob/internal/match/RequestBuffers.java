@@ -5,6 +5,7 @@ import io.mca4j.framework.McaException.Kind;
 import io.mca4j.mpool.Block;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +48,18 @@ public final class RequestBuffers {
     this.retain = retain;
   }
 
-  public static MemorySegment scratch(long bytes) {
+  /** Returns a copy of the parts, end to end. */
+  public static MemorySegment joined(List<MemorySegment> parts) {
+    MemorySegment whole = scratch(parts.stream().mapToLong(MemorySegment::byteSize).sum());
+    long offset = 0;
+    for (MemorySegment part : parts) {
+      MemorySegment.copy(part, 0, whole, offset, part.byteSize());
+      offset += part.byteSize();
+    }
+    return whole;
+  }
+
+  static MemorySegment scratch(long bytes) {
     if (bytes > MAX_SCRATCH_BYTES) {
       throw new McaException(
           Kind.LIMIT,

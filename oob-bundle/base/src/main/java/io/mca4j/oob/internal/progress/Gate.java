@@ -259,6 +259,12 @@ public final class Gate {
     }
   }
 
+  /** Returns whether the thread was interrupted, also in a sleep, and clears that. */
+  public boolean takeInterrupt() {
+    restoreInterrupt();
+    return Thread.interrupted();
+  }
+
   boolean hasSleepers() {
     return sleepers > 0;
   }

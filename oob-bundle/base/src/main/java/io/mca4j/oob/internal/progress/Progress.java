@@ -167,7 +167,7 @@ public final class Progress implements ActiveTransport.Listener {
    * @param idle what the last step returned: a count of spins, minus the time at which yielding
    *     began, or ASLEEP
    */
-  public long step(long idle) {
+  public long step(long idle, long maxSleepNs) {
     if (poller.poll() > 0) {
       if (local.settings.threadMultiple()) {
         gate.signal();
@@ -184,7 +184,7 @@ public final class Progress implements ActiveTransport.Listener {
       }
       return idle + 1;
     }
-    return rest(idle);
+    return rest(idle, maxSleepNs);
   }
 
   /**
@@ -205,7 +205,7 @@ public final class Progress implements ActiveTransport.Listener {
     return idle < 0 ? idle : -now;
   }
 
-  private long rest(long idle) {
+  private long rest(long idle, long maxSleepNs) {
     if (whileWaiting != null) {
       poller.checkDeadlines();
       gate.standAside(whileWaiting);
@@ -218,7 +218,7 @@ public final class Progress implements ActiveTransport.Listener {
     poller.checkDeadlines();
     if (poller.coolAll()) {
       local.counters.sleeps++;
-      gate.sleep(ticket, sleepNs());
+      gate.sleep(ticket, Math.min(maxSleepNs, sleepNs()));
     }
     return ASLEEP;
   }

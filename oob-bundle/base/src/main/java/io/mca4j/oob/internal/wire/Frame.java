@@ -10,12 +10,15 @@ import java.nio.charset.StandardCharsets;
  *
  * <pre>
  * kind      number     word 1         payload
- * EAGER     sequence   tag            the message
- * OFFER     sequence   tag            the message's length, 8 bytes
+ * EAGER     sequence   context, tag   the message
+ * OFFER     sequence   context, tag   the message's length, 8 bytes
  * ACCEPT    sequence
  * DATA      sequence   offset         a piece of the message
  * TAKEN     sequence                  (the receiver needs none of its bytes)
  * REFUSED   sequence                  (the receiver has finished)
+ * QUERY     sequence                  (answer TAKEN unless it still waits for its receive)
+ * WITHHELD                            (messages to resend wait for credit)
+ * DEMAND                              (offer some of those all the same)
  * CREDIT               total returned
  * RESUME    next due   messages seen
  * BYE       messages sent in all
@@ -31,7 +34,7 @@ import java.nio.charset.StandardCharsets;
  * others mean the same in any order, which is why a swap need not pause the traffic.
  */
 public final class Frame {
-  public static final int VERSION = 1;
+  public static final int VERSION = 2;
 
   public static final int EAGER = 1;
   public static final int OFFER = 2;
@@ -45,10 +48,13 @@ public final class Frame {
   public static final int PING = 10;
   public static final int PONG = 11;
   public static final int NOTICE = 12;
-  public static final int CONTACTS = 13;
-  public static final int HELLO = 14;
-  public static final int LAST = 15;
-  public static final int LAST_ACK = 16;
+  public static final int QUERY = 13;
+  public static final int WITHHELD = 14;
+  public static final int DEMAND = 15;
+  public static final int CONTACTS = 16;
+  public static final int HELLO = 17;
+  public static final int LAST = 18;
+  public static final int LAST_ACK = 19;
 
   /** What an eager message costs in credit beyond its bytes, so that empty ones are bounded too. */
   public static final int ENVELOPE_COST = 64;
@@ -62,6 +68,19 @@ public final class Frame {
 
   public static long word(int kind, long number) {
     return (long) kind << NUMBER_BITS | number;
+  }
+
+  /** Returns word 1 of an envelope. */
+  public static long label(int context, int tag) {
+    return (long) context << 32 | Integer.toUnsignedLong(tag);
+  }
+
+  public static int context(long label) {
+    return (int) (label >> 32);
+  }
+
+  public static int tag(long label) {
+    return (int) label;
   }
 
   public static int kind(long word) {

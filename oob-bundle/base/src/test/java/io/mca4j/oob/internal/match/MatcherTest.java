@@ -21,7 +21,9 @@ final class MatcherTest {
   @ValueSource(ints = {1, 2, 3, 40, 900})
   void agreesWithAScanInOrder(int tags) {
     SplittableRandom random = new SplittableRandom(tags);
-    Matcher matcher = new Matcher();
+    Matchers matchers = new Matchers();
+    Matcher matcher = matchers.of(0);
+    Group world = Group.world(matcher, 3);
     List<Op> receives = new ArrayList<>();
     List<Arrival> arrivals = new ArrayList<>();
     for (int step = 0; step < 10_000; step++) {
@@ -37,14 +39,14 @@ final class MatcherTest {
         if (receives.remove(expected)) {
           matcher.withdraw(expected);
         } else {
-          arrivals.add(matcher.newArrival(source, tag, step, 0));
+          arrivals.add(matchers.newArrival(source, 0, tag, step, 0));
           matcher.hold(arrivals.getLast());
         }
       } else {
         Op receive =
             new Op()
-                .begin(
-                    false,
+                .beginReceive(
+                    world,
                     MemorySegment.NULL,
                     random.nextInt(8) == 0 ? Oob.ANY_SOURCE : source,
                     random.nextInt(8) == 0 ? Oob.ANY_TAG : tag);
@@ -57,7 +59,7 @@ final class MatcherTest {
         assertThat(matcher.findArrival(receive.rank, receive.tag)).isSameAs(expected);
         if (arrivals.remove(expected)) {
           matcher.release(expected);
-          matcher.recycle(expected);
+          matchers.recycle(expected);
         } else {
           receives.add(receive);
           matcher.post(receive);
