@@ -122,7 +122,7 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
   }
 
   private void replace(LoggingProtocol current, @Nullable Selected<Protocol> next, boolean forced) {
-    if (next == null ? current instanceof Vacancy : current.equals(next.module())) {
+    if (next == null ? current instanceof WaitingProtocol : current.equals(next.module())) {
       return;
     }
     try {
@@ -144,9 +144,9 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
                 + current.logFormat()
                 + ".");
       }
-      if (current instanceof Vacancy vacancy) {
-        vacancy.offer(successor);
-        exclusively(() -> install(vacancy.successor()));
+      if (current instanceof WaitingProtocol waiting) {
+        waiting.offer(successor);
+        exclusively(() -> install(waiting.successor()));
       } else {
         exclusively(() -> upgrade(current, successor));
       }
@@ -155,7 +155,7 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
       if (!forced) {
         throw refusal;
       }
-      vacate(current);
+      waitForSuccessor(current);
     }
   }
 
@@ -171,8 +171,8 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
     install(successor);
   }
 
-  private void vacate(LoggingProtocol current) {
-    if (current instanceof Vacancy) {
+  private void waitForSuccessor(LoggingProtocol current) {
+    if (current instanceof WaitingProtocol) {
       return;
     }
     Parameters parameters = context().parameters();
@@ -184,7 +184,7 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
             + parameters.describe(WAIT)
             + ". A logged job never runs unprotected.";
     exclusively(
-        () -> install(new Vacancy(current.logFormat(), current.handOver(), timeout, failure)));
+        () -> install(new WaitingProtocol(current.logFormat(), current.handOver(), timeout, failure)));
   }
 
   private void install(LoggingProtocol protocol) {
@@ -211,13 +211,13 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
       if (selected) {
         interception().intercept(null);
       }
-    } else if (current instanceof Vacancy vacancy) {
-      vacancy.giveUp();
+    } else if (current instanceof WaitingProtocol waiting) {
+      waiting.giveUp();
     } else {
       exclusively(
           () ->
               install(
-                  new Vacancy(
+                  new WaitingProtocol(
                       current.logFormat(),
                       current.handOver(),
                       Duration.ZERO,

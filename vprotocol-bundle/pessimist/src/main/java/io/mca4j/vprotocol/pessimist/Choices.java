@@ -44,7 +44,7 @@ final class Choices {
         Math.max(
             log.choicesMade(),
             record < track.end()
-                ? track.read(track.end() - 1).payload().get(Words.LONG, 0) + 1
+                ? track.read(track.end() - 1).payload().get(CheckedWord.LONG, 0) + 1
                 : number);
   }
 
@@ -59,7 +59,7 @@ final class Choices {
   /** Returns the logged outcome of the next choice. There must be one {@link #left}. */
   long replay(Choice kind) {
     Journal.Entry next = record < track.end() ? track.read(record) : null;
-    if (next == null || next.payload().get(Words.LONG, 0) != number) {
+    if (next == null || next.payload().get(CheckedWord.LONG, 0) != number) {
       if (missOf(kind) == NEVER) {
         throw diverged(kind, "a test or a probe");
       }
@@ -71,7 +71,7 @@ final class Choices {
     }
     number++;
     record++;
-    return next.payload().get(Words.LONG, Long.BYTES);
+    return next.payload().get(CheckedWord.LONG, Long.BYTES);
   }
 
   void add(Choice kind, long outcome) {
@@ -79,8 +79,8 @@ final class Choices {
       log.setChoicesMade(++number);
       return;
     }
-    scratch.set(Words.LONG, 0, number++);
-    scratch.set(Words.LONG, Long.BYTES, outcome);
+    scratch.set(CheckedWord.LONG, 0, number++);
+    scratch.set(CheckedWord.LONG, Long.BYTES, outcome);
     track.append(KINDS.indexOf(kind), scratch);
     record++;
   }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * says how many records there are.
  *
  * <pre>
- * chunk:   0 track + 1, or 0 when free   8 index of the first record (both {@link Words})   16 records
+ * chunk:   0 track + 1, or 0 when free   8 index of the first record (both {@link CheckedWord})   16 records
  * record:  0 checksum   4 tag   8 length   16 payload, padded to 8
  * </pre>
  *
@@ -66,15 +66,15 @@ final class Chunk {
   Chunk(String name, MemorySegment region) {
     this.name = name;
     this.region = region;
-    bytes = Words.unscoped(region);
+    bytes = CheckedWord.unscoped(region);
     front = bytes.asSlice(0, Math.min(bytes.byteSize(), 1 << 30)).asByteBuffer();
     tail = bytes.byteSize();
-    long owner = bytes.get(Words.LONG, 0) == 0 ? 0 : Words.read(bytes, 0);
-    first = Words.read(bytes, FIRST_AT);
+    long owner = bytes.get(CheckedWord.LONG, 0) == 0 ? 0 : CheckedWord.read(bytes, 0);
+    first = CheckedWord.read(bytes, FIRST_AT);
     track =
         owner == 0
             ? FREE
-            : owner == Words.DAMAGED || first == Words.DAMAGED ? DAMAGED : (int) owner - 1;
+            : owner == CheckedWord.DAMAGED || first == CheckedWord.DAMAGED ? DAMAGED : (int) owner - 1;
   }
 
   static long recordBytes(long length) {
@@ -105,15 +105,15 @@ final class Chunk {
     track = newTrack;
     first = newFirst;
     tail = HEADER_BYTES;
-    Words.write(bytes, FIRST_AT, first);
-    Words.write(bytes, 0, track + 1L);
+    CheckedWord.write(bytes, FIRST_AT, first);
+    CheckedWord.write(bytes, 0, track + 1L);
   }
 
   void free() {
     track = FREE;
     offsets = NO_OFFSETS;
     located = 0;
-    Words.write(bytes, 0, 0);
+    CheckedWord.write(bytes, 0, 0);
   }
 
   void append(long index, int tag, MemorySegment payload) {
@@ -161,13 +161,13 @@ final class Chunk {
   }
 
   private void begin(int tag, long length) {
-    bytes.set(Words.INT, tail + TAG_AT, tag);
-    bytes.set(Words.LONG, tail + LENGTH_AT, length);
+    bytes.set(CheckedWord.INT, tail + TAG_AT, tag);
+    bytes.set(CheckedWord.LONG, tail + LENGTH_AT, length);
     crc.reset();
   }
 
   private void end(long index, long length) {
-    bytes.set(Words.INT, tail, checksum(index));
+    bytes.set(CheckedWord.INT, tail, checksum(index));
     tail += recordBytes(length);
   }
 
@@ -183,9 +183,9 @@ final class Chunk {
     for (long from = at + TAG_AT; from < end; from += PIECE_BYTES) {
       sum(from, Math.min(PIECE_BYTES, end - from));
     }
-    return bytes.get(Words.INT, at) == checksum(index)
+    return bytes.get(CheckedWord.INT, at) == checksum(index)
         ? new Journal.Entry(
-            bytes.get(Words.INT, at + TAG_AT), region.asSlice(at + PAYLOAD_AT, length))
+            bytes.get(CheckedWord.INT, at + TAG_AT), region.asSlice(at + PAYLOAD_AT, length))
         : null;
   }
 
@@ -212,7 +212,7 @@ final class Chunk {
     if (room < 0) {
       return -1;
     }
-    long length = bytes.get(Words.LONG, at + LENGTH_AT);
+    long length = bytes.get(CheckedWord.LONG, at + LENGTH_AT);
     return length <= room ? length : -1;
   }
 

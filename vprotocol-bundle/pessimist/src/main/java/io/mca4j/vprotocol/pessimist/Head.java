@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * The file that commits everything else. All is little-endian, and all after the version is {@link
- * Words}.
+ * CheckedWord}.
  *
  * <pre>
  *  0 magic "mca4jlog"   8 version   16 rank   24 ranks   32 choices made, as of the last miss
@@ -44,26 +44,26 @@ final class Head {
   static MemorySegment create(Storage storage, int rank, int ranks) throws IOException {
     storage.delete(NAME);
     MemorySegment head = storage.create(NAME, startAt(ranks + OWN_TRACKS));
-    head.set(Words.LONG, VERSION_AT, VERSION);
-    Words.write(head, RANK_AT, rank);
-    Words.write(head, RANKS_AT, ranks);
+    head.set(CheckedWord.LONG, VERSION_AT, VERSION);
+    CheckedWord.write(head, RANK_AT, rank);
+    CheckedWord.write(head, RANKS_AT, ranks);
     for (long at = CHOICES_AT; at < head.byteSize(); at += Long.BYTES) {
-      Words.write(head, at, 0);
+      CheckedWord.write(head, at, 0);
     }
-    head.set(Words.LONG, 0, MAGIC);
+    head.set(CheckedWord.LONG, 0, MAGIC);
     return head;
   }
 
   /** Returns whether this is what a kill during {@link #create} leaves. */
   static boolean isUnfinished(MemorySegment head) {
-    return head.byteSize() < Long.BYTES || head.get(Words.LONG, 0) == 0;
+    return head.byteSize() < Long.BYTES || head.get(CheckedWord.LONG, 0) == 0;
   }
 
   static void check(MemorySegment head, Storage storage, int rank, int ranks) {
-    if (head.byteSize() < TRACKS_AT || head.get(Words.LONG, 0) != MAGIC) {
+    if (head.byteSize() < TRACKS_AT || head.get(CheckedWord.LONG, 0) != MAGIC) {
       throw LogFault.damaged(storage, NAME + " is not the head of a log");
     }
-    long version = head.get(Words.LONG, VERSION_AT);
+    long version = head.get(CheckedWord.LONG, VERSION_AT);
     if (version != VERSION) {
       throw new LogFault(
           "the log in "
@@ -75,14 +75,14 @@ final class Head {
               + ". Use the mca4j that wrote it, or start the job over.");
     }
     for (long at = RANK_AT; at + Long.BYTES <= head.byteSize(); at += Long.BYTES) {
-      if (Words.read(head, at) == Words.DAMAGED) {
+      if (CheckedWord.read(head, at) == CheckedWord.DAMAGED) {
         throw LogFault.damaged(storage, NAME + " fails its check at byte " + at);
       }
     }
-    if (Words.read(head, RANK_AT) != rank || Words.read(head, RANKS_AT) != ranks) {
+    if (CheckedWord.read(head, RANK_AT) != rank || CheckedWord.read(head, RANKS_AT) != ranks) {
       throw LogFault.damaged(
           storage,
-          "it belongs to rank " + Words.read(head, RANK_AT) + " of " + Words.read(head, RANKS_AT));
+          "it belongs to rank " + CheckedWord.read(head, RANK_AT) + " of " + CheckedWord.read(head, RANKS_AT));
     }
     if (head.byteSize() != startAt(ranks + OWN_TRACKS)) {
       throw LogFault.damaged(storage, NAME + " has the wrong length");

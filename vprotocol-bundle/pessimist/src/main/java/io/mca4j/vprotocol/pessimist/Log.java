@@ -33,7 +33,7 @@ final class Log {
     Head.check(found, storage, rank, ranks);
 
     this.ranks = ranks;
-    head = Words.unscoped(found);
+    head = CheckedWord.unscoped(found);
     space = new Space(storage, parameters, minChunkBytes);
     tracks = new Track[ranks + Head.OWN_TRACKS];
     for (int number = 0; number < tracks.length; number++) {
@@ -82,20 +82,20 @@ final class Log {
 
   /** Returns how many choices had been made after the last that missed. */
   long choicesMade() {
-    return Words.read(head, Head.CHOICES_AT);
+    return CheckedWord.read(head, Head.CHOICES_AT);
   }
 
   void setChoicesMade(long count) {
-    Words.write(head, Head.CHOICES_AT, count);
+    CheckedWord.write(head, Head.CHOICES_AT, count);
   }
 
   /** Returns the sequence below which the destination's checkpoint has every message. */
   long acknowledged(int destination) {
-    return Words.read(head, Head.acknowledgedAt(destination));
+    return CheckedWord.read(head, Head.acknowledgedAt(destination));
   }
 
   void acknowledge(int destination, long sequence) {
-    Words.write(
+    CheckedWord.write(
         head, Head.acknowledgedAt(destination), Math.max(sequence, acknowledged(destination)));
   }
 }

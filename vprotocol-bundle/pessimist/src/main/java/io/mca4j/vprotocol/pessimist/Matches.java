@@ -29,7 +29,7 @@ final class Matches {
     List<Match> found = new ArrayList<>();
     for (long index = record; index < track.end(); index++) {
       Journal.Entry entry = track.read(index);
-      Match match = new Match(entry.payload().get(Words.LONG, 0), entry.tag());
+      Match match = new Match(entry.payload().get(CheckedWord.LONG, 0), entry.tag());
       if (match.ordinal() >= ordinal) {
         found.add(match);
       }
@@ -69,7 +69,7 @@ final class Matches {
   }
 
   void add(long ordinal, int source) {
-    scratch.set(Words.LONG, 0, ordinal);
+    scratch.set(CheckedWord.LONG, 0, ordinal);
     track.append(source, scratch);
   }
 }

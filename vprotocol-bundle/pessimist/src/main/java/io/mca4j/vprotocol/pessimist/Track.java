@@ -28,8 +28,8 @@ final class Track {
     this.head = head;
     this.space = space;
     this.storage = storage;
-    start = Words.read(head, Head.startAt(number));
-    end = Words.read(head, Head.endAt(number));
+    start = CheckedWord.read(head, Head.startAt(number));
+    end = CheckedWord.read(head, Head.endAt(number));
   }
 
   /**
@@ -56,7 +56,7 @@ final class Track {
 
   void append(int tag, MemorySegment payload) {
     room(payload.byteSize()).append(end, tag, payload);
-    Words.write(head, Head.endAt(number), ++end);
+    CheckedWord.write(head, Head.endAt(number), ++end);
   }
 
   void append(int tag, List<MemorySegment> parts) {
@@ -65,7 +65,7 @@ final class Track {
       length += part.byteSize();
     }
     room(length).append(end, tag, parts, length);
-    Words.write(head, Head.endAt(number), ++end);
+    CheckedWord.write(head, Head.endAt(number), ++end);
   }
 
   private Chunk room(long length) {
@@ -112,7 +112,7 @@ final class Track {
         return;
       }
       start = next;
-      Words.write(head, Head.startAt(number), start);
+      CheckedWord.write(head, Head.startAt(number), start);
       drop(chunks.pollFirstEntry().getValue());
     }
     last = null;

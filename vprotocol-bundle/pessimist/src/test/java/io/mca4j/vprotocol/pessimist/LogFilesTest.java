@@ -142,7 +142,7 @@ final class LogFilesTest {
   }
 
   private static boolean isTrimmed(byte[] chunk) {
-    return Words.read(MemorySegment.ofArray(chunk), 0) == 0;
+    return CheckedWord.read(MemorySegment.ofArray(chunk), 0) == 0;
   }
 
   /** Returns false if the replay is right all the same. A wrong one fails the test. */

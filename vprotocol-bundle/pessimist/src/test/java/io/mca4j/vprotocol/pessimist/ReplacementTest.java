@@ -95,7 +95,7 @@ final class ReplacementTest {
     framework.serve(List.of(), true);
     first.finish();
     Thread caller = Thread.ofPlatform().start(cluster.oob(0)::clock);
-    await().until(() -> Arrays.toString(caller.getStackTrace()).contains("Vacancy"));
+    await().until(() -> Arrays.toString(caller.getStackTrace()).contains("WaitingProtocol"));
     Pessimist second = serve(module(() -> storage), false);
     caller.join();
     assertThat(second.counters()).containsEntry("events_logged", 2L);

@@ -257,9 +257,9 @@ final class Simulation {
           return;
         }
         MemorySegment head = storage.open(Head.NAME);
-        long committed = head.get(Words.LONG, Head.endAt(destination));
+        long committed = head.get(CheckedWord.LONG, Head.endAt(destination));
         real.onSend(destination, tag, sequence, payload);
-        head.set(Words.LONG, Head.endAt(destination), committed);
+        head.set(CheckedWord.LONG, Head.endAt(destination), committed);
         killsLeft--;
         count("torn", 1);
         throw new Killed();

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  * Stands in for a logging protocol whose bundle was stopped. Each call waits for a successor and
  * goes to it, or fails.
  */
-final class Vacancy implements LoggingProtocol {
+final class WaitingProtocol implements LoggingProtocol {
   private volatile CompletableFuture<Optional<LoggingProtocol>> filled = new CompletableFuture<>();
   private final String logFormat;
   private final byte[] handedOver;
@@ -26,7 +26,7 @@ final class Vacancy implements LoggingProtocol {
   /** Guarded, like every call, by oob's exclusion. */
   private boolean takenOver;
 
-  Vacancy(String logFormat, byte[] handedOver, Duration timeout, String failure) {
+  WaitingProtocol(String logFormat, byte[] handedOver, Duration timeout, String failure) {
     this.logFormat = logFormat;
     this.handedOver = handedOver;
     this.timeout = timeout;

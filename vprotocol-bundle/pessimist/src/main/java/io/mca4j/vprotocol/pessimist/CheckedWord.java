@@ -10,7 +10,7 @@ import java.nio.ByteOrder;
  * Numbers that change in place. Each is one aligned store, so a kill cannot tear it: 48 bits of
  * value above 16 bits of check.
  */
-final class Words {
+final class CheckedWord {
   static final ValueLayout.OfInt INT =
       ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
   static final ValueLayout.OfLong LONG =
@@ -24,7 +24,7 @@ final class Words {
   private static final int CHECK_BITS = 16;
   private static final long SPREAD = 0x9E3779B97F4A7C15L;
 
-  private Words() {}
+  private CheckedWord() {}
 
   /**
    * Stores a value after all earlier stores and before all later ones, so that it can commit or
