@@ -17,6 +17,13 @@ public interface Checkpoints {
   boolean logged();
 
   /**
+   * Returns the {@link LoggingProtocol#logVersion} of this job's log, or the latest if it has none.
+   *
+   * @since 1.1
+   */
+  int logVersion();
+
+  /**
    * Shows {@code reader} the checkpoint that this rank goes on from, or returns false if it begins
    * at the start. The bytes are valid only during the call.
    *

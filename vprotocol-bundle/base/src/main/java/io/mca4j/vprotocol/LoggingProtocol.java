@@ -1,5 +1,7 @@
 package io.mca4j.vprotocol;
 
+import io.mca4j.framework.McaException;
+import io.mca4j.oob.intercept.Choice;
 import io.mca4j.oob.intercept.Journal;
 import io.mca4j.oob.intercept.Positions;
 import java.lang.foreign.MemorySegment;
@@ -21,6 +23,35 @@ public interface LoggingProtocol extends Protocol, Journal {
    * over.
    */
   String logFormat();
+
+  /**
+   * Says what the log that {@link #begin} opened can hold, and so what the layers above may send.
+   * It never changes for a log.
+   *
+   * <ul>
+   *   <li>1: context 0 only, and no {@link Choice#DECISION}. The job has no communicator but the
+   *       world, and its collectives send what those of release 1.0 did.
+   *   <li>2: every context and choice.
+   * </ul>
+   *
+   * @since 1.1
+   */
+  default int logVersion() {
+    return 1;
+  }
+
+  /** Refuses a context other than 0, since a resend would deliver the message to the wrong one. */
+  @Override
+  default void onSend(int destination, int context, int tag, long sequence, MemorySegment payload) {
+    if (context != 0) {
+      throw new McaException(
+          McaException.Kind.UNSUPPORTED,
+          "The logging protocol "
+              + logFormat()
+              + " stores no contexts, so it cannot log a message of a communicator other than the job.");
+    }
+    onSend(destination, tag, sequence, payload);
+  }
 
   /** Opens the log when the rank starts, and returns the positions that it goes on from. */
   Positions begin();

@@ -59,6 +59,7 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
   private @Nullable McaContext context;
   private boolean selected;
   private String loggedBy = "";
+  private volatile int logVersion = 2;
 
   /**
    * Null unless the job is logged. It changes, and is called, only under {@link
@@ -103,6 +104,7 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
       interception().intercept(next == null ? null : next.module());
     } else if (!selected) {
       interception().recoverFrom(first.begin(), first);
+      logVersion = first.logVersion();
       install(first);
       loggedBy = next.name();
     } else if (forced) {
@@ -184,7 +186,9 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
             + parameters.describe(WAIT)
             + ". A logged job never runs unprotected.";
     exclusively(
-        () -> install(new WaitingProtocol(current.logFormat(), current.handOver(), timeout, failure)));
+        () ->
+            install(
+                new WaitingProtocol(current.logFormat(), current.handOver(), timeout, failure)));
   }
 
   private void install(LoggingProtocol protocol) {
@@ -229,6 +233,11 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
   @Override
   public boolean logged() {
     return logger != null;
+  }
+
+  @Override
+  public int logVersion() {
+    return logVersion;
   }
 
   @Override

@@ -111,8 +111,8 @@ final class WaitingProtocol implements LoggingProtocol {
   }
 
   @Override
-  public void onSend(int destination, int tag, long sequence, MemorySegment payload) {
-    successor().onSend(destination, tag, sequence, payload);
+  public void onSend(int destination, int context, int tag, long sequence, MemorySegment payload) {
+    successor().onSend(destination, context, tag, sequence, payload);
   }
 
   @Override

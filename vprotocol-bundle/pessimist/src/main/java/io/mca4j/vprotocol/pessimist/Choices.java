@@ -1,19 +1,27 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.oob.Oob;
 import io.mca4j.oob.intercept.Choice;
 import io.mca4j.oob.intercept.Journal;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /**
- * The choices that the application's own calls make, in order. A <i>miss</i>, which is a test or a
- * probe that finds nothing, only moves a counter, so polling does not grow the log. Any other is a
- * record: its tag is the kind, and its payload the choice's number and its outcome.
+ * The choices that the application's own calls make, in order. A <i>miss</i>, which is a test,
+ * probe or wait that finds nothing, or a decision for 0, only moves a counter, so polling does not
+ * grow the log. Any other is a record: its tag is the kind, and its payload the choice's number and
+ * its outcome.
  */
 final class Choices {
   /** Positions in this list are stored. */
   private static final List<Choice> KINDS =
-      List.of(Choice.TEST, Choice.AWAIT_ANY, Choice.PROBE, Choice.CANCEL, Choice.CLOCK);
+      List.of(
+          Choice.TEST,
+          Choice.AWAIT_ANY,
+          Choice.PROBE,
+          Choice.CANCEL,
+          Choice.CLOCK,
+          Choice.DECISION);
 
   private static final long NEVER = Long.MIN_VALUE;
 
@@ -86,7 +94,12 @@ final class Choices {
   }
 
   private static long missOf(Choice kind) {
-    return kind == Choice.TEST ? 0 : kind == Choice.PROBE ? -1 : NEVER;
+    return switch (kind) {
+      case TEST, DECISION -> 0;
+      case PROBE -> -1;
+      case AWAIT_ANY -> Oob.TIMED_OUT;
+      case CANCEL, CLOCK -> NEVER;
+    };
   }
 
   private LogFault diverged(Choice now, String before) {
@@ -101,6 +114,7 @@ final class Choices {
       case PROBE -> "a probe";
       case CANCEL -> "a cancel";
       case CLOCK -> "a reading of the clock";
+      case DECISION -> "a decision of a collective";
     };
   }
 }

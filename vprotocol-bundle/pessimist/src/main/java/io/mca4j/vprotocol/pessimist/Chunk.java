@@ -31,6 +31,9 @@ final class Chunk {
   private static final int LENGTH_AT = 8;
   private static final int PAYLOAD_AT = 16;
 
+  /** In a length: the payload begins with a context, as a long. Context 0 takes no room. */
+  private static final long HAS_CONTEXT = 1L << 62;
+
   /** A piece is summed right after it is copied, while it is still in the core's own cache. */
   private static final int PIECE_BYTES = 32 << 10;
 
@@ -74,11 +77,17 @@ final class Chunk {
     track =
         owner == 0
             ? FREE
-            : owner == CheckedWord.DAMAGED || first == CheckedWord.DAMAGED ? DAMAGED : (int) owner - 1;
+            : owner == CheckedWord.DAMAGED || first == CheckedWord.DAMAGED
+                ? DAMAGED
+                : (int) owner - 1;
   }
 
   static long recordBytes(long length) {
     return PAYLOAD_AT + ((length + 7) & -8);
+  }
+
+  static long contextBytes(int context) {
+    return context == 0 ? 0 : Long.BYTES;
   }
 
   String name() {
@@ -116,22 +125,21 @@ final class Chunk {
     CheckedWord.write(bytes, 0, 0);
   }
 
-  void append(long index, int tag, MemorySegment payload) {
+  void append(long index, int context, int tag, MemorySegment payload) {
     long length = payload.byteSize();
     if (length >= PIECE_BYTES) {
-      append(index, tag, List.of(payload), length);
+      append(index, context, tag, List.of(payload), length);
       return;
     }
-    begin(tag, length);
-    MemorySegment.copy(payload, 0, bytes, tail + PAYLOAD_AT, length);
-    sum(tail + TAG_AT, PAYLOAD_AT - TAG_AT + length);
-    end(index, length);
+    long at = begin(context, tag, length);
+    MemorySegment.copy(payload, 0, bytes, at, length);
+    sum(tail + TAG_AT, at + length - tail - TAG_AT);
+    end(index, at + length);
   }
 
-  void append(long index, int tag, List<MemorySegment> parts, long length) {
-    begin(tag, length);
-    sum(tail + TAG_AT, PAYLOAD_AT - TAG_AT);
-    long at = tail + PAYLOAD_AT;
+  void append(long index, int context, int tag, List<MemorySegment> parts, long length) {
+    long at = begin(context, tag, length);
+    sum(tail + TAG_AT, at - tail - TAG_AT);
     for (MemorySegment part : parts) {
       for (long done = 0; done < part.byteSize(); done += PIECE_BYTES) {
         long piece = Math.min(PIECE_BYTES, part.byteSize() - done);
@@ -143,7 +151,7 @@ final class Chunk {
         at += piece;
       }
     }
-    end(index, length);
+    end(index, at);
   }
 
   /**
@@ -160,15 +168,22 @@ final class Chunk {
     fetched = seen;
   }
 
-  private void begin(int tag, long length) {
+  /** Returns where the message goes. */
+  private long begin(int context, int tag, long length) {
     bytes.set(CheckedWord.INT, tail + TAG_AT, tag);
-    bytes.set(CheckedWord.LONG, tail + LENGTH_AT, length);
+    if (context == 0) {
+      bytes.set(CheckedWord.LONG, tail + LENGTH_AT, length);
+    } else {
+      bytes.set(CheckedWord.LONG, tail + LENGTH_AT, HAS_CONTEXT | (Long.BYTES + length));
+      bytes.set(CheckedWord.LONG, tail + PAYLOAD_AT, context);
+    }
     crc.reset();
+    return tail + PAYLOAD_AT + contextBytes(context);
   }
 
-  private void end(long index, long length) {
+  private void end(long index, long payloadEnd) {
     bytes.set(CheckedWord.INT, tail, checksum(index));
-    tail += recordBytes(length);
+    tail += recordBytes(payloadEnd - tail - PAYLOAD_AT);
   }
 
   /** Returns a committed record, or null if it is damaged. */
@@ -183,10 +198,14 @@ final class Chunk {
     for (long from = at + TAG_AT; from < end; from += PIECE_BYTES) {
       sum(from, Math.min(PIECE_BYTES, end - from));
     }
-    return bytes.get(CheckedWord.INT, at) == checksum(index)
-        ? new Journal.Entry(
-            bytes.get(CheckedWord.INT, at + TAG_AT), region.asSlice(at + PAYLOAD_AT, length))
-        : null;
+    if (bytes.get(CheckedWord.INT, at) != checksum(index)) {
+      return null;
+    }
+    boolean hasContext = (bytes.get(CheckedWord.LONG, at + LENGTH_AT) & HAS_CONTEXT) != 0;
+    int context = hasContext ? bytes.get(CheckedWord.INT, at + PAYLOAD_AT) : 0;
+    long start = at + PAYLOAD_AT + contextBytes(context);
+    return new Journal.Entry(
+        context, bytes.get(CheckedWord.INT, at + TAG_AT), region.asSlice(start, end - start));
   }
 
   private long locate(long position) {
@@ -212,7 +231,7 @@ final class Chunk {
     if (room < 0) {
       return -1;
     }
-    long length = bytes.get(CheckedWord.LONG, at + LENGTH_AT);
+    long length = bytes.get(CheckedWord.LONG, at + LENGTH_AT) & ~HAS_CONTEXT;
     return length <= room ? length : -1;
   }
 

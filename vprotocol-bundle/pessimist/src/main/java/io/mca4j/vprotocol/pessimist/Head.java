@@ -14,7 +14,10 @@ import java.lang.foreign.MemorySegment;
  */
 final class Head {
   static final String NAME = "head";
-  static final int VERSION = 1;
+  static final int VERSION = 2;
+
+  /** A log keeps its version for life, since the job goes on sending what that version implies. */
+  static final int OLDEST_VERSION = 1;
 
   /** The tracks that follow the one for each destination. */
   static final int OWN_TRACKS = 3;
@@ -59,18 +62,24 @@ final class Head {
     return head.byteSize() < Long.BYTES || head.get(CheckedWord.LONG, 0) == 0;
   }
 
+  static long version(MemorySegment head) {
+    return head.get(CheckedWord.LONG, VERSION_AT);
+  }
+
   static void check(MemorySegment head, Storage storage, int rank, int ranks) {
     if (head.byteSize() < TRACKS_AT || head.get(CheckedWord.LONG, 0) != MAGIC) {
       throw LogFault.damaged(storage, NAME + " is not the head of a log");
     }
-    long version = head.get(CheckedWord.LONG, VERSION_AT);
-    if (version != VERSION) {
+    long version = version(head);
+    if (version < OLDEST_VERSION || version > VERSION) {
       throw new LogFault(
           "the log in "
               + storage
               + " has format version "
               + version
               + ", and this pessimist reads version "
+              + OLDEST_VERSION
+              + " to "
               + VERSION
               + ". Use the mca4j that wrote it, or start the job over.");
     }
@@ -82,7 +91,10 @@ final class Head {
     if (CheckedWord.read(head, RANK_AT) != rank || CheckedWord.read(head, RANKS_AT) != ranks) {
       throw LogFault.damaged(
           storage,
-          "it belongs to rank " + CheckedWord.read(head, RANK_AT) + " of " + CheckedWord.read(head, RANKS_AT));
+          "it belongs to rank "
+              + CheckedWord.read(head, RANK_AT)
+              + " of "
+              + CheckedWord.read(head, RANKS_AT));
     }
     if (head.byteSize() != startAt(ranks + OWN_TRACKS)) {
       throw LogFault.damaged(storage, NAME + " has the wrong length");

@@ -60,6 +60,10 @@ final class Log {
     storage.delete(Head.NAME);
   }
 
+  int version() {
+    return (int) Head.version(head);
+  }
+
   Track sends(int destination) {
     return tracks[destination];
   }

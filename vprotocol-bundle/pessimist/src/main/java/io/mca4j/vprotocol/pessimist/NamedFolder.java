@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,11 +159,15 @@ final class NamedFolder implements LogHome {
       throw refusal("has a damaged " + DESCRIPTION + ". Name another folder, or delete this one.");
     }
     String version = found.getProperty("version", "unknown");
-    if (!version.equals(String.valueOf(Head.VERSION))) {
+    if (IntStream.rangeClosed(Head.OLDEST_VERSION, Head.VERSION)
+        .mapToObj(String::valueOf)
+        .noneMatch(version::equals)) {
       throw refusal(
           "holds logs of format version "
               + version
               + ", and this pessimist reads version "
+              + Head.OLDEST_VERSION
+              + " to "
               + Head.VERSION
               + ". Name another folder, or delete this one.");
     }

@@ -58,6 +58,11 @@ final class Pessimist implements LoggingProtocol {
   }
 
   @Override
+  public int logVersion() {
+    return recorder().log().version();
+  }
+
+  @Override
   public Positions begin() {
     Recorder opened = open(null);
     long checkpoint = opened.log().checkpoints().end();
@@ -161,8 +166,13 @@ final class Pessimist implements LoggingProtocol {
 
   @Override
   public void onSend(int destination, int tag, long sequence, MemorySegment payload) {
+    onSend(destination, 0, tag, sequence, payload);
+  }
+
+  @Override
+  public void onSend(int destination, int context, int tag, long sequence, MemorySegment payload) {
     try {
-      boolean logged = running().send(destination, tag, sequence, payload);
+      boolean logged = running().send(destination, context, tag, sequence, payload);
       counts.add(logged ? Kind.SENDS_LOGGED : Kind.SENDS_REPLAYED, 1);
     } catch (LogFault fault) {
       throw stop(fault);

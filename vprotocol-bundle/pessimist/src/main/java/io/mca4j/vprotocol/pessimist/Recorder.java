@@ -97,24 +97,29 @@ final class Recorder {
   }
 
   /** Logs a send and returns true, or checks it against the log. */
-  boolean send(int destination, int tag, long sequence, MemorySegment payload) {
+  boolean send(int destination, int context, int tag, long sequence, MemorySegment payload) {
     Track track = log.sends(destination);
     if (sequence == track.end() && sendsLeft == 0 && choices.left() == 0) {
-      track.append(tag, payload);
+      track.append(context, tag, payload);
       return true;
     }
-    compare(track, destination, tag, sequence, payload);
+    compare(track, destination, context, tag, sequence, payload);
     sendsLeft--;
     return false;
   }
 
   private void compare(
-      Track track, int destination, int tag, long sequence, MemorySegment payload) {
+      Track track, int destination, int context, int tag, long sequence, MemorySegment payload) {
     if (sequence >= track.end()) {
       throw early("sends " + message(sequence, destination));
     }
     Journal.Entry logged = track.read(sequence);
     long length = logged.payload().byteSize();
+    if (logged.context() != context) {
+      throw LogFault.diverged(
+          message(sequence, destination)
+              + " belongs to another communicator, or kind of call, in the replay");
+    }
     if (logged.tag() != tag || length != payload.byteSize()) {
       throw LogFault.diverged(
           message(sequence, destination)

@@ -55,7 +55,11 @@ final class Track {
   }
 
   void append(int tag, MemorySegment payload) {
-    room(payload.byteSize()).append(end, tag, payload);
+    append(0, tag, payload);
+  }
+
+  void append(int context, int tag, MemorySegment payload) {
+    room(Chunk.contextBytes(context) + payload.byteSize()).append(end, context, tag, payload);
     CheckedWord.write(head, Head.endAt(number), ++end);
   }
 
@@ -64,7 +68,7 @@ final class Track {
     for (MemorySegment part : parts) {
       length += part.byteSize();
     }
-    room(length).append(end, tag, parts, length);
+    room(length).append(end, 0, tag, parts, length);
     CheckedWord.write(head, Head.endAt(number), ++end);
   }
 

@@ -28,6 +28,8 @@ final class LogFilesTest {
   private static final Positions POSITIONS =
       new Positions(5, List.of(new Positions.Channel(1, 1, 7, List.of(3L, 5L))));
 
+  private static final Positions LATER_POSITIONS = new Positions(5, List.of());
+
   @TempDir Path folder;
   private final LoneRank rank = new LoneRank();
   private Pessimist module;
@@ -96,23 +98,74 @@ final class LogFilesTest {
     }
   }
 
-  @Test
-  void readsVersion1() throws Exception {
-    for (Path file : files(Path.of(getClass().getResource("version-1").toURI()))) {
+  private void copyFixture(String name) throws Exception {
+    for (Path file : files(Path.of(getClass().getResource(name).toURI()))) {
       Files.copy(file, folder.resolve(file.getFileName()));
     }
+  }
+
+  @Test
+  void readsVersion1() throws Exception {
+    copyFixture("version-1");
     replaySample();
+    assertThat(module.read(1, 1).context()).isZero();
+    module.onSend(1, 0, 3, MemorySegment.NULL);
+    module.finish();
+    begin();
+    assertThat(module.logVersion()).isEqualTo(1);
+  }
+
+  /** The files in version-2 were written by these calls. */
+  private void writeSampleOfVersion2() {
+    begin();
+    module.restore(_ -> {});
+    module.checkpoint(LATER_POSITIONS, List.of(Patterns.segment(7, 20)));
+    module.onSend(1, Integer.MAX_VALUE, 9, 0, Patterns.segment(0, 3));
+    module.onSend(1, 0, 9, 1, Patterns.segment(1, 5));
+    module.onSend(1, 5, -2, 2, MemorySegment.NULL);
+    module.onChoice(Choice.DECISION, 0);
+    module.onChoice(Choice.AWAIT_ANY, Oob.TIMED_OUT);
+    module.onChoice(Choice.DECISION, -77);
+    module.finish();
+  }
+
+  private void replaySampleOfVersion2() {
+    assertThat(begin()).isEqualTo(LATER_POSITIONS);
+    assertThat(module.logVersion()).isEqualTo(2);
+    module.restore(state -> assertThat(state.mismatch(Patterns.segment(7, 20))).isEqualTo(-1));
+    assertThat(module.read(1, 0).context()).isEqualTo(Integer.MAX_VALUE);
+    module.onSend(1, Integer.MAX_VALUE, 9, 0, Patterns.segment(0, 3));
+    module.onSend(1, 0, 9, 1, Patterns.segment(1, 5));
+    module.onSend(1, 5, -2, 2, MemorySegment.NULL);
+    assertThat(
+            Stream.of(Choice.DECISION, Choice.AWAIT_ANY, Choice.DECISION, Choice.DECISION)
+                .map(module::replay)
+                .toList())
+        .containsExactly(0L, (long) Oob.TIMED_OUT, -77L, Interceptor.LIVE);
+    module.onFinish();
+  }
+
+  @Test
+  void writesVersion2() {
+    writeSampleOfVersion2();
+    replaySampleOfVersion2();
+  }
+
+  @Test
+  void readsVersion2() throws Exception {
+    copyFixture("version-2");
+    replaySampleOfVersion2();
   }
 
   @Test
   void unknownVersionIsRefused() throws IOException {
     writeSample();
     byte[] head = Files.readAllBytes(folder.resolve(Head.NAME));
-    head[8] = 2;
+    head[8] = 3;
     Files.write(folder.resolve(Head.NAME), head);
     assertThatThrownBy(this::begin)
         .isInstanceOf(McaException.class)
-        .hasMessageContainingAll("format version 2", "reads version 1", folder.toString());
+        .hasMessageContainingAll("format version 3", "reads version 1 to 2", folder.toString());
   }
 
   @Test

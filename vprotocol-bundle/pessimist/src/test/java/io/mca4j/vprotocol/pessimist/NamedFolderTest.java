@@ -15,6 +15,8 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class NamedFolderTest {
   @TempDir Path folder;
@@ -71,13 +73,14 @@ final class NamedFolderTest {
     assertRefused("heat", 1, 2, "lost the log of rank 1");
   }
 
-  @Test
-  void readsTheDescriptionOfVersion1() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"version-1.job", "version-2.job"})
+  void readsTheDescriptionOfEachVersion(String fixture) throws Exception {
     start("any", "other", 0, 2).onChoice(Choice.CLOCK, 42);
     killAll();
     Files.write(
         folder.resolve("mca4j.job"),
-        Files.readAllBytes(Path.of(getClass().getResource("version-1.job").toURI())));
+        Files.readAllBytes(Path.of(getClass().getResource(fixture).toURI())));
     assertThat(start("later", "héat 512 1000", 0, 2).replay(Choice.CLOCK)).isEqualTo(42);
   }
 

@@ -160,6 +160,17 @@ final class PessimistTest {
   }
 
   @Test
+  void aMessageOfAnyLengthKeepsItsContext() {
+    MemorySegment longer = Patterns.segment(2, 100_001);
+    module.onSend(1, 7, 3, 0, longer);
+    module.onSend(1, 8, 3, 1, MESSAGE);
+    assertThat(restart().read(1, 0).context()).isEqualTo(7);
+    assertThat(module.read(1, 0).payload().mismatch(longer)).isEqualTo(-1);
+    module.onSend(1, 7, 3, 0, longer);
+    assertStops(() -> module.onSend(1, 7, 3, 1, MESSAGE), "message 1", "another communicator");
+  }
+
+  @Test
   void cancelInAReplayOverridesAMatchThatTheProgramNeverSaw() {
     module.onMatch(0, true, 1, 0, 0);
     assertThat(restart().onPost(0, Oob.ANY_SOURCE, 0)).isEqualTo(1);

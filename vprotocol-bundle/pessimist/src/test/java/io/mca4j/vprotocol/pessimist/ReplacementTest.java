@@ -8,10 +8,13 @@ import io.mca4j.framework.Selected;
 import io.mca4j.framework.testing.TestContext;
 import io.mca4j.oob.Request;
 import io.mca4j.oob.testing.Cluster;
+import io.mca4j.vprotocol.LoggingProtocol;
 import io.mca4j.vprotocol.Protocol;
 import io.mca4j.vprotocol.internal.VprotocolFramework;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -109,6 +112,23 @@ final class ReplacementTest {
     serve(new Protocol() {}, true);
     assertThatThrownBy(cluster.oob(0)::clock)
         .hasMessageContainingAll("never runs unprotected", "vprotocol_base_replacement_timeout");
+  }
+
+  @Test
+  void aProtocolThatStoresNoContextsRefusesThem() {
+    LoggingProtocol old =
+        (LoggingProtocol)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {LoggingProtocol.class},
+                (proxy, method, arguments) ->
+                    method.isDefault()
+                        ? InvocationHandler.invokeDefault(proxy, method, arguments)
+                        : "old");
+    assertThat(old.logVersion()).isEqualTo(1);
+    old.onSend(0, 0, 5, 0, MemorySegment.NULL);
+    assertThatThrownBy(() -> old.onSend(0, 2, 5, 0, MemorySegment.NULL))
+        .hasMessageContaining("stores no contexts");
   }
 
   @Test
