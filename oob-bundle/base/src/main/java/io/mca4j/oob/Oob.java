@@ -154,6 +154,15 @@ public interface Oob {
    */
   @Nullable Message tryClaim(int source, int tag, Status status);
 
+  /**
+   * Returns {@code outcome}, which timing has decided in a layer above; in a replay, the outcome
+   * that this call had before. It is any number but {@link Long#MIN_VALUE}, and 0 takes no room in
+   * a log.
+   *
+   * @since 1.1
+   */
+  long decide(long outcome);
+
   /** Returns nanoseconds since 1970, never decreasing. A logging protocol replays the readings. */
   long clock();
 

@@ -11,5 +11,11 @@ public enum Choice {
   /** Whether a cancel succeeded: 1 or 0. */
   CANCEL,
   /** A reading of the clock. */
-  CLOCK
+  CLOCK,
+  /**
+   * What a layer above passed to {@code Oob.decide}; mostly 0.
+   *
+   * @since 1.1
+   */
+  DECISION
 }

@@ -327,6 +327,16 @@ public sealed class Endpoint implements Oob {
   }
 
   @Override
+  public long decide(long outcome) {
+    enter();
+    try {
+      return outcomes.decide(outcome);
+    } finally {
+      gate.exit();
+    }
+  }
+
+  @Override
   public Duration ping(int rank, Duration timeout) {
     Checks.rank("ping", rank, group.size());
     start();

@@ -115,6 +115,11 @@ public final class Outcomes {
     return now;
   }
 
+  long decide(long outcome) {
+    long logged = hooks.replay(Choice.DECISION);
+    return logged != Interceptor.LIVE ? logged : hooks.chosen(Choice.DECISION, outcome);
+  }
+
   private void pollForTest() {
     progress.poll();
     local.throwIfFailed();
