@@ -15,7 +15,7 @@ import java.util.List;
  * @param choices how far the choices had come
  * @param matchRecord no earlier record of the matches concerns a later receive
  * @param lines the output so far
- * @param positions the messages sent and delivered
+ * @param positions the messages sent and delivered, and the clock
  */
 record Mark(
     Choices.Position choices, long matchRecord, Supervisor.Lines lines, Positions positions) {
@@ -23,7 +23,7 @@ record Mark(
       new Mark(new Choices.Position(0, 0), 0, new Supervisor.Lines(0, 0), Positions.START);
 
   byte[] encode() {
-    int words = 7;
+    int words = 8;
     for (Positions.Channel channel : positions.channels()) {
       words += 4 + channel.undelivered().size();
     }
@@ -43,6 +43,7 @@ record Mark(
           .put(channel.undelivered().size());
       channel.undelivered().forEach(out::put);
     }
+    out.put(positions.clock());
     return bytes;
   }
 
@@ -62,7 +63,9 @@ record Mark(
       }
       channels.add(new Positions.Channel(rank, sent, arrived, undelivered));
     }
-    return new Mark(choices, matchRecord, lines, new Positions(receives, channels));
+    // Release 1.0 stored no clock.
+    long clock = in.hasRemaining() ? in.get() : 0;
+    return new Mark(choices, matchRecord, lines, new Positions(receives, channels, clock));
   }
 
   static LongBuffer words(byte[] bytes) {

@@ -28,7 +28,7 @@ final class LogFilesTest {
   private static final Positions POSITIONS =
       new Positions(5, List.of(new Positions.Channel(1, 1, 7, List.of(3L, 5L))));
 
-  private static final Positions LATER_POSITIONS = new Positions(5, List.of());
+  private static final Positions LATER_POSITIONS = new Positions(5, List.of(), 4321);
 
   @TempDir Path folder;
   private final LoneRank rank = new LoneRank();

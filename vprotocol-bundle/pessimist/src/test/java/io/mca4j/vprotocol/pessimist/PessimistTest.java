@@ -171,6 +171,13 @@ final class PessimistTest {
   }
 
   @Test
+  void aCheckpointKeepsTheClock() {
+    module.restore(_ -> {});
+    module.checkpoint(new Positions(0, List.of(), 1234), List.of());
+    assertThat(rank.module(() -> storage, Log.MIN_CHUNK_BYTES).begin().clock()).isEqualTo(1234);
+  }
+
+  @Test
   void cancelInAReplayOverridesAMatchThatTheProgramNeverSaw() {
     module.onMatch(0, true, 1, 0, 0);
     assertThat(restart().onPost(0, Oob.ANY_SOURCE, 0)).isEqualTo(1);
