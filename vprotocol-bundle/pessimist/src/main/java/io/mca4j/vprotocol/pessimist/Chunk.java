@@ -62,6 +62,11 @@ final class Chunk {
 
   private int located;
 
+  /** A resend asks for the same record again for each piece of it. */
+  private Journal.@Nullable Entry lastRead;
+
+  private long lastReadIndex;
+
   /** Only keeps the compiler from dropping the loads of {@link #fetch}. */
   @SuppressWarnings("UnusedVariable")
   private int fetched;
@@ -122,6 +127,7 @@ final class Chunk {
     track = FREE;
     offsets = NO_OFFSETS;
     located = 0;
+    lastRead = null;
     CheckedWord.write(bytes, 0, 0);
   }
 
@@ -188,6 +194,14 @@ final class Chunk {
 
   /** Returns a committed record, or null if it is damaged. */
   Journal.@Nullable Entry read(long index) {
+    if (lastRead == null || lastReadIndex != index) {
+      lastRead = readAndCheck(index);
+      lastReadIndex = index;
+    }
+    return lastRead;
+  }
+
+  private Journal.@Nullable Entry readAndCheck(long index) {
     long at = locate(index - first);
     long length = lengthAt(at);
     if (length < 0) {

@@ -178,6 +178,19 @@ final class PessimistTest {
   }
 
   @Test
+  void aRecordIsCheckedOnceForRepeatedReadsUntilItsChunkIsReused() {
+    module.restore(_ -> {});
+    for (int sequence = 0; sequence < 3; sequence++) {
+      MemorySegment message = Patterns.segment(sequence, 100_000);
+      module.onSend(1, 0, sequence, message);
+      assertThat(module.read(1, sequence)).isSameAs(module.read(1, sequence));
+      assertThat(module.read(1, sequence).payload().mismatch(message)).isEqualTo(-1);
+      checkpoint(sequence + 1, 0);
+      rank.acknowledge(sequence + 1);
+    }
+  }
+
+  @Test
   void cancelInAReplayOverridesAMatchThatTheProgramNeverSaw() {
     module.onMatch(0, true, 1, 0, 0);
     assertThat(restart().onPost(0, Oob.ANY_SOURCE, 0)).isEqualTo(1);
