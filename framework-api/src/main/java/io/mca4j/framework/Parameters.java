@@ -50,6 +50,15 @@ public interface Parameters {
   /** Returns the items of a list. */
   List<String> list(String key);
 
+  /**
+   * Returns whether a user has given this key a value that is not blank. The key need not be declared.
+   *
+   * @since 1.1
+   */
+  default boolean isSet(String key) {
+    return false;
+  }
+
   /** Returns the key, its value and where that was set, for a message. */
   String describe(String key);
 

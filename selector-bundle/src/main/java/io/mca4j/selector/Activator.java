@@ -51,15 +51,19 @@ import org.osgi.framework.wiring.BundleWiring;
         "How long a swap waits for the old module to drain. Past that it stays loaded as draining,"
             + " and is closed when its last use ends.")
 public final class Activator implements BundleActivator {
-  private @Nullable Lifecycle running;
+  private static final String STATE = "mca4j.state";
+
+private @Nullable Lifecycle running;
+private Runnable onStop = () -> {};
 
   @Override
   public void start(BundleContext context) throws InvalidSyntaxException {
-    Host host =
-        new Host(
-            ParameterStore.create(context::getProperty, System.getenv()),
-            context.getProperty("mca4j.rank"));
-    BundleIndex index = new BundleIndex(context);
+    // Without a launcher's folder, live settings outlast a kill in this bundle's storage.
+    boolean ownState = context.getProperty(STATE) == null && context.getProperty("mca4j.launched") == null;
+    ParameterStore store = ParameterStore.create(key -> ownState && key.equals(STATE) ? context.getDataFile("").getPath() : context.getProperty(key), System.getenv());
+    onStop = ownState ? store::discardKept : () -> {};
+    Host host = new Host(store, context.getProperty("mca4j.rank"));
+BundleIndex index = new BundleIndex(context);
     Starts starts = new Starts();
     Loader loader = new Loader(context, host::startTimeout, starts);
     Readiness readiness =
@@ -158,7 +162,7 @@ public final class Activator implements BundleActivator {
   @Override
   public void stop(BundleContext context) {
     if (running != null) {
-      running.close();
-    }
+      running.close(); }
+onStop.run();
   }
 }

@@ -2,8 +2,8 @@ package io.mca4j.selector;
 
 import io.mca4j.framework.Selected;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.choice.Candidate;
 import io.mca4j.selector.choice.Availability;
+import io.mca4j.selector.choice.Candidate;
 import io.mca4j.selector.params.ParameterStore;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,7 @@
 package io.mca4j.selector;
 
 import io.mca4j.framework.McaException;
+import io.mca4j.framework.McaException.Kind;
 import io.mca4j.framework.admin.Change;
 import io.mca4j.framework.admin.FrameworkState;
 import io.mca4j.framework.admin.ParameterState;
@@ -88,18 +89,16 @@ final class Commands implements Selector {
 
   /** Applies the settings from Configuration Admin. */
   void configure(Map<String, String> settings) {
+    if (!readiness.isReady()) {
+      // Undoing these on a failure would start the job on other settings than the user's.
+      lifecycle.retryFirstSelection(() -> store.setConfiguration(settings));
+      return;
+    }
     lifecycle.command(
         pass -> {
           List<String> known = store.warnings();
-          change(
-              pass,
-              "",
-              () -> {
-                Runnable undo = store.setConfiguration(settings);
-                reconciler.badConfiguration(null);
-                return undo;
-              });
-          // Unlike mca:set, this change has no caller to show its warnings.
+          change(pass, "", () -> store.setConfiguration(settings));
+// Unlike mca:set, this change has no caller to show its warnings.
           store.warnings().stream()
               .filter(warning -> !known.contains(warning))
               .forEach(readiness::warnOfSetting);
@@ -166,17 +165,9 @@ final class Commands implements Selector {
   private void swap(Pass pass, String framework, String component) {
     Selection<?> selection = reconciler.frameworks().named(framework);
     if (selection == null) {
-      throw new McaException(
-          "There is no framework named "
-              + framework
-              + ". Available: "
-              + reconciler.frameworks().inOrder().stream()
-                  .map(each -> each.info().name())
-                  .sorted()
-                  .collect(Collectors.joining(", "))
-              + ".");
-    }
-    reconciler.reconcile(new Pass());
+      throw noFramework(framework);
+}
+reconciler.reconcile(new Pass());
     Pass.Demand leads =
         evaluations -> {
           Optional<String> obstacle = selection.obstacle(component, evaluations);
@@ -237,6 +228,11 @@ final class Commands implements Selector {
     }
   }
 
+  private McaException noFramework(String name) {
+    return new McaException(Kind.BAD_ARGUMENT, "There is no framework named " + name + ". Available: "
+        + reconciler.frameworks().inOrder().stream().map(each -> each.info().name()).sorted().collect(Collectors.joining(", ")) + ".");
+  }
+
   private static boolean leads(String component, List<Evaluation> evaluations) {
     return !evaluations.isEmpty()
         && evaluations.getFirst().wins()
@@ -261,6 +257,9 @@ final class Commands implements Selector {
     Selection<?> selection =
         component == null ? null : reconciler.frameworks().named(component.framework());
     try {
+      if (component != null && selection == null) {
+        throw noFramework(component.framework());
+      }
       Optional<String> mismatch =
           selection == null ? Optional.empty() : selection.apiMismatch(bundle);
       if (mismatch.isPresent()) {
@@ -272,6 +271,9 @@ final class Commands implements Selector {
       reconciler.frameworks().inOrder().forEach(each -> each.bundlesChanged(Set.of()));
       if (component == null || selection == null) {
         reconciler.reconcile(pass);
+        if (!reconciler.frameworks().isBase(bundle) && !Deployments.isApplication(bundle)) {
+          throw new McaException(Kind.BAD_ARGUMENT, "it holds no component, framework or application. A component needs @Component(service = McaComponent.class) and @ComponentInfo, and bnd to make its Service-Component header. For a library, use install or the deploy folder");
+        }
         return;
       }
       boolean replaces = selection.isServing(component.name());
@@ -293,6 +295,29 @@ final class Commands implements Selector {
       reconciler.reconcile(new Pass());
       throw e;
     }
+  }
+
+  @Override
+  public Change undeploy(String name) {
+    return lifecycle.command(pass -> {
+      Deployments deployments = reconciler.deployments();
+      List<Bundle> bundles = deployments.named(name);
+      for (Bundle bundle : bundles) {
+        deployments.withdraw(bundle);
+        ComponentBundle component = index.entry(bundle).component();
+        if (component != null) {
+          pass.demand(component.framework(), NO_NEW_PROBLEM);
+        }
+      }
+      try {
+        reconciler.reconcile(pass);
+      } catch (McaException e) {
+        bundles.forEach(deployments::restore);
+        reconciler.reconcile(new Pass());
+        throw new McaException("Cannot undeploy " + name + ": " + e.getMessage(), e);
+      }
+      bundles.forEach(bundle -> pass.step("undeployed " + Requirements.label(bundle)));
+    });
   }
 
   private static Evaluation evaluationOn(ComponentBundle component, List<Evaluation> evaluations) {

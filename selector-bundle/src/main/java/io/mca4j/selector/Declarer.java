@@ -1,12 +1,11 @@
 package io.mca4j.selector;
 
 import io.mca4j.framework.Selected;
-
 import io.mca4j.selector.bundles.BundleIndex;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.choice.Decision;
-import io.mca4j.selector.choice.Candidate;
 import io.mca4j.selector.choice.Availability;
+import io.mca4j.selector.choice.Candidate;
+import io.mca4j.selector.choice.Decision;
 import io.mca4j.selector.params.Declarations;
 import io.mca4j.selector.params.Owner;
 import io.mca4j.selector.params.ParameterStore;

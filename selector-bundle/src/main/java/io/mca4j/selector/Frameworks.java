@@ -1,7 +1,5 @@
 package io.mca4j.selector;
 
-import java.util.LinkedHashMap;
-
 import io.mca4j.framework.Framework;
 import io.mca4j.selector.bundles.ComponentBundle;
 import io.mca4j.selector.bundles.Loader;
@@ -9,6 +7,7 @@ import io.mca4j.selector.bundles.Requirements;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

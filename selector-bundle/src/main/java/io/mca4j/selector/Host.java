@@ -1,9 +1,8 @@
 package io.mca4j.selector;
 
-import io.mca4j.selector.bundles.TimedCall;
-
 import io.mca4j.framework.McaContext;
 import io.mca4j.framework.Parameters;
+import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.params.ParameterStore;
 import java.time.Duration;
 import java.util.List;
@@ -23,6 +22,9 @@ final class Host {
   private final ParameterStore store;
   private final String onRank;
   private final List<Watch> watches = new CopyOnWriteArrayList<>();
+
+  /** The thread of a module that is waiting for other processes, which may take minutes. */
+  volatile @Nullable Thread joining;
 
   Host(ParameterStore store, @Nullable String rank) {
     this.store = store;

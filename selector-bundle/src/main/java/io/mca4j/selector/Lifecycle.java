@@ -3,8 +3,8 @@ package io.mca4j.selector;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.framework.admin.Change;
-import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.bundles.Loader;
+import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.deploy.DeployFolder;
 import java.time.Duration;
 import java.util.Objects;
@@ -109,6 +109,20 @@ final class Lifecycle {
             reconcileChangedBundles();
           });
     }
+  }
+
+  /** Changes the settings of a job that has not started, and tries again without a caller waiting. */
+  void retryFirstSelection(Runnable change) {
+    later(0, () -> {
+      try {
+        change.run();
+        reconciler.badConfiguration(null);
+      } catch (ParameterException e) {
+        reconciler.badConfiguration(e);
+      }
+      reconciler.frameworks().inOrder().forEach(Selection::forgetAnswers);
+      reconcileChangedBundles();
+    });
   }
 
   private void reconcileChangedBundles() {
@@ -235,7 +249,11 @@ final class Lifecycle {
             return true;
           }
         } catch (InterruptedException e) {
-          interrupted = true;
+          interrupted = true; }
+        // The wait begins again after this stop, if there is still a reason to.
+        Thread joining = host.joining;
+        if (joining != null) {
+          joining.interrupt();
         }
         if (System.nanoTime() - start
             > host.startTimeout().plus(host.drainTimeout()).multipliedBy(2).toNanos()) {

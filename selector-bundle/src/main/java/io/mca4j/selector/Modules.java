@@ -8,12 +8,12 @@ import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaModule;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.bundles.Loader;
 import io.mca4j.selector.bundles.Requirements;
-import io.mca4j.selector.choice.Candidate;
+import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.choice.Availability;
 import io.mca4j.selector.choice.Availability.Cause;
+import io.mca4j.selector.choice.Candidate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -95,8 +95,10 @@ final class Modules<M extends McaModule> {
 
   /** Keeps only the text, since an exception would pin the classes in its stack trace. */
   static Availability.Refusal refusal(McaException failure) {
-    Cause cause =
-        failure instanceof ParameterException
+    if (failure.getCause() instanceof InterruptedException) {
+      return new Availability.Refusal(Cause.CHANGED, "a bundle was stopped while it waited for the other ranks");
+    }
+    Cause cause = failure instanceof ParameterException
             ? Cause.BAD_PARAMETER
             : failure instanceof Loader.Unresolved unresolved ? unresolved.cause : Cause.FAILED;
     return new Availability.Refusal(cause, TimedCall.describe(failure));
@@ -138,11 +140,15 @@ final class Modules<M extends McaModule> {
         throw new McaException("its open did not return a " + framework.moduleType().getName());
       }
       context.trace(Host.STEPS, "init");
-      offered.init();
+      host.joining = framework.info().swappable() ? null : Thread.currentThread();
+offered.init();
       started = true;
       return framework.moduleType().cast(offered);
     } finally {
-      if (!started && alone) {
+      if (host.joining == Thread.currentThread()) {
+host.joining = null;
+}
+if (!started && alone) {
         component.close();
       }
     }

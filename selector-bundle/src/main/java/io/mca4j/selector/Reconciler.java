@@ -5,9 +5,9 @@ import io.mca4j.framework.ParameterException;
 import io.mca4j.framework.admin.FrameworkState;
 import io.mca4j.selector.bundles.BundleIndex;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.bundles.Loader;
 import io.mca4j.selector.bundles.Requirements;
+import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.deploy.Deployments;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -16,6 +16,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
+import org.osgi.framework.startlevel.FrameworkStartLevel;
 
 /**
  * Brings every framework into line with the installed bundles and the parameters.
@@ -31,6 +33,7 @@ final class Reconciler {
   private final Frameworks frameworks;
   private final Deployments deployments;
   private final Declarer declarer;
+private final FrameworkStartLevel container;
   private List<ComponentBundle> started = List.of();
   private Set<String> knownDefects = Set.of();
   private @Nullable ParameterException badConfiguration;
@@ -45,6 +48,7 @@ final class Reconciler {
     frameworks = new Frameworks(context, host, loader, readiness::warn);
     deployments = new Deployments(context, index, frameworks::isBase);
     declarer = new Declarer(host.store());
+container = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).adapt(FrameworkStartLevel.class);
   }
 
   Frameworks frameworks() {
@@ -76,14 +80,16 @@ final class Reconciler {
   boolean isStale() {
     return frameworks.inOrder().stream().anyMatch(Selection::isDraining)
         || loader.hasUnloadDue()
-        || !persistentlyStarted(index.components()).equals(started);
+        || !runnable(index.components()).equals(started);
   }
 
-  private static List<ComponentBundle> persistentlyStarted(List<ComponentBundle> components) {
-    return components.stream().filter(ComponentBundle::isPersistentlyStarted).toList();
-}
+  /** Returns the components that the user has started, and that the start level lets run. */
+  private List<ComponentBundle> runnable(List<ComponentBundle> components) {
+    int level = container.getStartLevel();
+    return components.stream().filter(each -> each.startLevel().orElse(Integer.MAX_VALUE) <= level).toList();
+  }
 
-private boolean isGoing(Bundle base, Pass pass) {
+  private boolean isGoing(Bundle base, Pass pass) {
     return pass.isLeaving(base) || deployments.isWithdrawn(base);
   }
 
@@ -127,7 +133,7 @@ private boolean isGoing(Bundle base, Pass pass) {
       throw invalid;
     }
     List<ComponentBundle> components = index.components();
-    started = persistentlyStarted(components);
+    started = runnable(components);
     McaException failure = invalid;
     for (Selection<?> selection : frameworks.inOrder()) {
       // Nothing starts on settings that are not the user's.
@@ -151,16 +157,21 @@ readiness.update(frameworks.inOrder(), failure);
     String name = selection.info().name();
     List<ComponentBundle> candidates = new ArrayList<>();
     Set<String> stopped = new HashSet<>();
+String wait = selection.isSelected() ? null : frameworks.waitsFor(selection);
     for (ComponentBundle component : components) {
       if (component.framework().equals(name) && !deployments.isWithdrawn(component.bundle())) {
         if (started.contains(component) && !pass.isLeaving(component.bundle())) {
           candidates.add(component);
         } else {
           stopped.add(component.name());
+          // What the first selection settles must not depend on how far the container has got.
+          if (wait == null && !selection.isSelected() && !started.contains(component) && component.isPersistentlyStarted()) {
+            wait = "it waits for the container to reach start level " + component.startLevel().orElse(0) + ", which is that of " + component.label() + ".";
+          }
         }
       }
     }
-    String wait = selection.isSelected() ? null : frameworks.waitsFor(selection);
+    
     if (wait != null) {
       return new McaException(host.from(name, wait));
     }

@@ -1,25 +1,24 @@
 package io.mca4j.selector;
 
-import io.mca4j.framework.McaException.Kind;
-import io.mca4j.framework.admin.ParameterState;
-import io.mca4j.selector.choice.Availability.Cause;
-
 import io.mca4j.framework.Framework;
 import io.mca4j.framework.FrameworkInfo;
 import io.mca4j.framework.McaException;
+import io.mca4j.framework.McaException.Kind;
 import io.mca4j.framework.McaModule;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.framework.Selected;
+import io.mca4j.framework.admin.ParameterState;
 import io.mca4j.selector.bundles.ComponentBundle;
-import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.bundles.Loader;
+import io.mca4j.selector.bundles.TimedCall;
+import io.mca4j.selector.choice.Availability;
+import io.mca4j.selector.choice.Availability.Cause;
+import io.mca4j.selector.choice.Candidate;
 import io.mca4j.selector.choice.Decision;
 import io.mca4j.selector.choice.Diagnosis;
-import io.mca4j.selector.choice.Candidate;
-import io.mca4j.selector.choice.Availability;
-import io.mca4j.selector.choice.Rules;
 import io.mca4j.selector.choice.Evaluation;
 import io.mca4j.selector.choice.Evaluation.Outcome;
+import io.mca4j.selector.choice.Rules;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -142,6 +141,11 @@ final class Selection<M extends McaModule> {
     }
   }
 
+  /** Has every component that does not serve queried again. */
+  void forgetAnswers() {
+    candidates.forget(candidate -> inUse.servingFrom(candidates.source(candidate)) == null);
+  }
+
   private void retry(List<String> names) {
     candidates.forget(candidate -> names.contains(candidate.name()) && candidate.isRefused());
   }
@@ -187,6 +191,11 @@ final class Selection<M extends McaModule> {
     boolean strict = demand != null || !isSelected();
     if (demand != null) {
       demand.check(evaluations);
+    }
+    for (Evaluation each : evaluations) {
+      if (!isSelected() && each.outcome() == Outcome.REFUSED && each.candidate().isRefused(Cause.CHANGED)) {
+        throw new McaException(host.from(info.name(), "it waits for " + each.candidate().label() + ", which " + each.reason() + "."));
+      }
     }
     checkProblems(rules, strict);
     List<Candidate> winners = evaluations.stream().filter(Evaluation::wins).map(Evaluation::candidate).toList();
@@ -292,8 +301,14 @@ final class Selection<M extends McaModule> {
 
   private void refuse(List<Candidate> winners, McaException cause, boolean strict) { refusedWinners = winners;
     refusal = TimedCall.describe(cause);
-    String message =
-        host.from(info.name(), isSelected() ? "the change is refused: " + refusal : refusal);
+    StringBuilder text = new StringBuilder(isSelected() ? "the change is refused: " : "").append(refusal);
+    if (!isSelected() && winners.stream().allMatch(Candidate::builtIn)) {
+      // A framework that will not start empty-handed cannot know why it got nothing better.
+      evaluations.stream().filter(each -> !each.wins())
+          .forEach(each -> text.append("\n  ").append(each.candidate().label()).append(' ').append(each.reason()));
+      stopped.forEach(name -> text.append("\n  ").append(name).append(" is installed, but not started"));
+    }
+    String message = host.from(info.name(), text.toString());
     if (strict) {
       throw cause instanceof ParameterException
           ? new ParameterException(message)

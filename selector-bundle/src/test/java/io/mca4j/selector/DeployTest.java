@@ -204,6 +204,37 @@ class DeployTest extends ContainerFixture {
     return component("a", 10).version("2.0.0", "a2");
   }
 
+  @Test
+  void aBundleThatIsOfNoUseIsAnError() throws Exception {
+    start("", base("toy"), component("a", 10));
+
+    assertRefused(jar(library("lib")), "it holds no component");
+    assertRefused(jar(component("b", 50).with("mca.framework", "toys")), "no framework named toys. Available: toy.");
+    assertRefused(jar(component("b", 50).header("Import-Package", "io.mca4j.framework,org.osgi.framework")), "Import-Package probably lacks io.mca4j.selector.toy.");
+    assertThat(felix.bundles("toy.b")).isEmpty();
+    assertThat(felix.bundles("lib")).isEmpty();
+  }
+
+  @Test
+  void undeployBringsBackWhatServedBeforeUnlessTheListAsksForIt() throws Exception {
+    start("", base("toy"), component("a", 10));
+    felix.selector().deploy(jar(second()));
+    felix.selector().deploy(jar(component("b", 50)));
+    felix.selector().set("toy", "b");
+
+    assertThatThrownBy(() -> felix.selector().undeploy("b")).hasMessageContaining("asks for b");
+    assertThat(felix.gate().call()).isEqualTo("b");
+    assertThatThrownBy(() -> felix.selector().undeploy("new.jar")).hasMessageContaining("More than one");
+    felix.selector().set("toy", "");
+    felix.selector().undeploy("toy/b");
+    felix.selector().undeploy("toy.a");
+
+    assertThat(felix.gate().call()).isEqualTo("a");
+    assertThat(felix.bundles("toy.b")).isEmpty();
+    assertThat(felix.bundles("toy.a")).hasSize(1);
+    assertThatThrownBy(() -> felix.selector().undeploy("a")).hasMessageContaining("nothing named a. Deployed: none.");
+  }
+
   private void assertRefused(Path jar, String cause) {
     assertThatThrownBy(() -> felix.selector().deploy(jar))
         .isInstanceOf(McaException.class)

@@ -36,7 +36,7 @@ final class ToyContainer {
     properties.put("org.osgi.framework.storage", folder.resolve("storage").toString());
     properties.put(
         "org.osgi.framework.system.packages.extra",
-        "io.mca4j.framework;version=1.1.0,io.mca4j.framework.admin;version=1.0.0,org.osgi.service.cm;version=1.6.1,"
+        "io.mca4j.framework;version=1.1.0,io.mca4j.framework.admin;version=1.1.0,org.osgi.service.cm;version=1.6.1,"
             + Stage.class.getPackageName());
     properties.put("felix.log.level", "0");
     properties.put("ds.log.enabled", "false");

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.zip.ZipEntry;
@@ -114,10 +115,7 @@ final class ToyJar {
     headers.forEach(manifest.getMainAttributes()::putValue);
     if (service != null) {
       manifest.getMainAttributes().putValue("Service-Component", "OSGI-INF/toy.xml");
-      manifest
-          .getMainAttributes()
-          .putValue(
-              "Import-Package",
+      manifest.getMainAttributes().putIfAbsent(new Attributes.Name("Import-Package"),
               IMPORTS
                   + ","
                   + Toy.class.getPackageName()

@@ -94,7 +94,11 @@ class InterpreterTest {
     }
 
     @Override
-    public Change deploy(Path jar) {
+public Change undeploy(String name) {
+return set("undeploy", name);
+}
+
+@Override public Change deploy(Path jar) {
       deployed = jar;
       try {
         throw new McaException(jar + " holds only " + Files.readString(jar));

@@ -55,4 +55,12 @@ public interface Selector {
 
   /** Installs a bundle beside any running version of it. If it throws, nothing changed. */
   Change deploy(Path jar);
+
+  /**
+   * Drains and uninstalls every version of a bundle that {@link #deploy} brought. If it throws, nothing changed.
+   *
+   * @param name its symbolic name, its jar's name, its component's, or FRAMEWORK/COMPONENT
+   * @since 1.1
+   */
+  Change undeploy(String name);
 }

@@ -1,5 +1,6 @@
 package io.mca4j.selector.bundles;
 
+import java.util.function.Function;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
@@ -15,36 +16,52 @@ final class Activation {
 
   private Activation() {}
 
+  /** Returns whether a user has disabled the bundle's component. */
+  static boolean isDisabled(BundleContext context, Bundle bundle) {
+    return ask(context, false, runtime -> runtime.getComponentDescriptionDTOs(bundle).stream()
+        .anyMatch(each -> each.defaultEnabled && !runtime.isComponentEnabled(each)));
+  }
+
   static String whyMissing(BundleContext context, Bundle bundle) {
-    ServiceReference<ServiceComponentRuntime> reference =
-        context.getServiceReference(ServiceComponentRuntime.class);
+    return ask(context, "Declarative Services (SCR) is not running", runtime -> whyMissing(runtime, bundle));
+  }
+
+  private static <T> T ask(BundleContext context, T without, Function<ServiceComponentRuntime, T> question) {
+    ServiceReference<ServiceComponentRuntime> reference = context.getServiceReference(ServiceComponentRuntime.class);
     ServiceComponentRuntime runtime = reference == null ? null : context.getService(reference);
     if (runtime == null) {
-      return "Declarative Services (SCR) is not running";
+      return without;
     }
     try {
-      for (ComponentDescriptionDTO description : runtime.getComponentDescriptionDTOs(bundle)) {
-        for (ComponentConfigurationDTO configuration :
-            runtime.getComponentConfigurationDTOs(description)) {
-          if (configuration.failure != null) {
-            return "its activation threw " + rootCause(configuration.failure);
-          }
-          for (UnsatisfiedReferenceDTO unsatisfied : configuration.unsatisfiedReferences) {
-            for (ReferenceDTO declared : description.references) {
-              if (declared.name.equals(unsatisfied.name)) {
-                return "it needs the service "
-                    + declared.interfaceName
-                    + ", which no bundle provides";
-              }
+      return question.apply(runtime);
+    } finally {
+      context.ungetService(reference);
+    }
+  }
+
+  private static String whyMissing(ServiceComponentRuntime runtime, Bundle bundle) {
+    for (ComponentDescriptionDTO description : runtime.getComponentDescriptionDTOs(bundle)) {
+      try {
+        var _ = bundle.loadClass(description.implementationClass).getDeclaredMethods();
+      } catch (ClassNotFoundException e) {
+        return "its jar lacks the class " + description.implementationClass;
+      } catch (LinkageError e) {
+        return "its class cannot be loaded: " + TimedCall.describe(e);
+      }
+      for (ComponentConfigurationDTO configuration : runtime.getComponentConfigurationDTOs(description)) {
+        if (configuration.failure != null) {
+          return "its activation threw " + Requirements.withMissingImport(rootCause(configuration.failure));
+        }
+        for (UnsatisfiedReferenceDTO unsatisfied : configuration.unsatisfiedReferences) {
+          for (ReferenceDTO declared : description.references) {
+            if (declared.name.equals(unsatisfied.name)) {
+              return "it needs the service " + declared.interfaceName + ", which no bundle provides";
             }
           }
         }
       }
-      return "its bundle gave no McaComponent service. It needs an enabled @Component(service ="
-          + " McaComponent.class) whose class can be loaded";
-    } finally {
-      context.ungetService(reference);
     }
+    return "its bundle gave no McaComponent service. It needs an enabled @Component(service = McaComponent.class) whose class can be loaded";
   }
 
   /** The runtime keeps only the text of the stack trace. */

@@ -1,7 +1,5 @@
 package io.mca4j.selector.bundles;
 
-import java.util.Objects;
-
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.Param;
 import java.util.ArrayList;
@@ -10,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;

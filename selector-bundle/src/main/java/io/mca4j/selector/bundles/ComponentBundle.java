@@ -1,8 +1,8 @@
 package io.mca4j.selector.bundles;
 
 import io.mca4j.framework.McaException;
-import io.mca4j.selector.choice.Candidate;
 import io.mca4j.selector.choice.Availability;
+import io.mca4j.selector.choice.Candidate;
 import java.util.Map;
 import java.util.OptionalInt;
 import org.osgi.framework.Bundle;
@@ -93,10 +93,16 @@ public final class ComponentBundle {
 
   /** Returns whether the user wants it started. The selector's own stops leave this as it is. */
   public boolean isPersistentlyStarted() {
+    return startLevel().isPresent();
+  }
+
+  /** Returns the level at which it starts, or empty if the user does not want it started. */
+  public OptionalInt startLevel() {
     try {
-      return isCurrent() && bundle.adapt(BundleStartLevel.class).isPersistentlyStarted();
+      BundleStartLevel start = bundle.adapt(BundleStartLevel.class);
+      return isCurrent() && start.isPersistentlyStarted() ? OptionalInt.of(start.getStartLevel()) : OptionalInt.empty();
     } catch (IllegalArgumentException uninstalledMeanwhile) {
-      return false;
+      return OptionalInt.empty();
     }
   }
 

@@ -1,9 +1,8 @@
 package io.mca4j.selector.bundles;
 
-import io.mca4j.selector.choice.Availability.Cause;
-
 import io.mca4j.framework.McaComponent;
 import io.mca4j.framework.McaException;
+import io.mca4j.selector.choice.Availability.Cause;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -66,6 +65,10 @@ public final class Loader {
   // A bundle is here once for each start or stop of it that has not returned.
   private final Collection<Bundle> busy = new ConcurrentLinkedQueue<>();
   private final Set<Bundle> postponed = new HashSet<>();
+
+  // These stay started, or scr:enable would not find their component.
+  private final Set<Bundle> disabled = new HashSet<>();
+
   private volatile boolean closing;
   private volatile CountDownLatch refreshed = new CountDownLatch(0);
 
@@ -136,7 +139,8 @@ public final class Loader {
   /** Felix marks a bundle active before it tells SCR, which may be at work on a user's thread. */
   private ServiceReference<?> awaitService(Bundle bundle, long patienceNs) {
     long start = System.nanoTime();
-    while (true) {
+disabled.remove(bundle);
+while (true) {
       if (bundle.getState() != Bundle.ACTIVE) {
         throw new Unresolved();
       }
@@ -147,6 +151,10 @@ public final class Loader {
                 .contains(McaComponent.class.getName())) {
           return reference;
         }
+      }
+      if (Activation.isDisabled(context, bundle)) {
+        disabled.add(bundle);
+        throw new Unresolved("it is disabled, until scr:enable");
       }
       if (System.nanoTime() - start > patienceNs) {
         throw new Unresolved(Activation.whyMissing(context, bundle));
@@ -184,6 +192,9 @@ public final class Loader {
     try {
       bundle.start(options);
     } catch (BundleException e) {
+      if (e.getType() == BundleException.START_TRANSIENT_ERROR) {
+        throw new Unresolved(); // The start level is changing.
+      }
       if (bundle.getState() == Bundle.INSTALLED) {
         throw new Unresolved(Requirements.whyUnresolved(wiring, bundle));
       }
@@ -202,9 +213,8 @@ public final class Loader {
    */
   public void unload(
       List<ComponentBundle> components, Collection<Bundle> doomed, Consumer<String> warn) {
-    List<Bundle> stale = new ArrayList<>();
-    for (Bundle bundle : touched) {
-      if (!isLoaded(bundle)) {
+    disabled.removeIf(bundle -> bundle.getState() != Bundle.ACTIVE);
+List<Bundle> stale = new ArrayList<>(); for (Bundle bundle : touched) { if (!isLoaded(bundle) && !disabled.contains(bundle)) {
         stale.add(bundle);
       }
     }
@@ -212,8 +222,7 @@ public final class Loader {
     Set<Bundle> idle = new HashSet<>(stale);
     for (ComponentBundle component : components) {
       Bundle bundle = component.bundle();
-      if (!isLoaded(bundle)
-          && bundle.getState() == Bundle.ACTIVE
+      if (!isLoaded(bundle) && !disabled.contains(bundle) && bundle.getState() == Bundle.ACTIVE
           && component.isPersistentlyStarted()) {
         idle.add(bundle);
       }

@@ -126,6 +126,6 @@ public final class TimedCall {
       root = root.getCause();
     }
     String text = failure.toString();
-    return text.contains(root.toString()) ? text : text + ", caused by " + root;
+    return Requirements.withMissingImport(text.contains(root.toString()) ? text : text + ", caused by " + root);
   }
 }

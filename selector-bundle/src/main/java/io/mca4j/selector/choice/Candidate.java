@@ -1,7 +1,6 @@
 package io.mca4j.selector.choice;
 
 import java.util.List;
-
 import java.util.OptionalInt;
 import org.osgi.framework.Version;
 

@@ -2,9 +2,10 @@ package io.mca4j.selector.deploy;
 
 import io.mca4j.framework.McaException;
 import io.mca4j.selector.bundles.BundleIndex;
-import io.mca4j.selector.bundles.TimedCall;
-import io.mca4j.selector.bundles.Requirements;
+import io.mca4j.selector.bundles.ComponentBundle;
 import io.mca4j.selector.bundles.Origin;
+import io.mca4j.selector.bundles.Requirements;
+import io.mca4j.selector.bundles.TimedCall;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -15,19 +16,25 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.ServiceReference;
 import org.osgi.framework.Version;
 import org.osgi.framework.wiring.BundleRevision;
 
 /** Installs jars, and knows which deployed bundles are no longer wanted. Threads: one at a time. */
 public final class Deployments {
-  private final BundleContext context;
+  private static final String JOB_API = "io.mca4j.job";
+
+private final BundleContext context;
   private final BundleIndex index;
   private final Predicate<Bundle> isBase;
   private final Set<Bundle> withdrawn = new HashSet<>();
@@ -81,8 +88,7 @@ public final class Deployments {
       if (name.equals(other.getSymbolicName())) {
         if (isBase.test(other)
             || (entry.component() == null
-                && entry.defect() == null
-                && Origin.of(other).isEmpty())) {
+                && entry.defect() == null && !isUpdatable(other) && Origin.of(other).isEmpty())) {
           throw new McaException(
               Requirements.label(other)
                   + " is installed, and is not a component. Only components can be replaced in a"
@@ -110,6 +116,49 @@ public final class Deployments {
   /** Returns whether a bundle can be started, which a fragment cannot. */
   public static boolean isStartable(Bundle bundle) {
     return (bundle.adapt(BundleRevision.class).getTypes() & BundleRevision.TYPE_FRAGMENT) == 0;
+  }
+
+  /** Returns whether a bundle is a program, rather than a part of the runtime or a library. */
+  public static boolean isApplication(Bundle bundle) {
+    return Requirements.imported(bundle, JOB_API) != null;
+  }
+
+  /** Returns whether a bundle is a program of which one version runs at a time. */
+  private static boolean isUpdatable(Bundle bundle) {
+    return Arrays.stream(Objects.requireNonNullElse(bundle.getRegisteredServices(), new ServiceReference<?>[0]))
+        .flatMap(service -> Arrays.stream((String[]) service.getProperty(Constants.OBJECTCLASS)))
+        .anyMatch((JOB_API + ".Application")::equals);
+  }
+
+  /**
+   * Returns what the deploy command brought under this name: a symbolic name, a jar's, a component's, or FRAMEWORK/COMPONENT.
+   *
+   * @throws McaException if that is nothing, or more than one thing
+   */
+  public List<Bundle> named(String name) {
+    Set<String> deployed = new TreeSet<>();
+    Set<String> meant = new TreeSet<>();
+    List<Bundle> all = oldestFirst();
+    all.removeIf(bundle -> Origin.of(bundle).map(Origin::folder).orElse(true));
+    for (Bundle bundle : all) {
+      ComponentBundle component = index.entry(bundle).component();
+      deployed.add(bundle.getSymbolicName());
+      if (name.equals(bundle.getSymbolicName()) || ("/" + name).endsWith("/" + Origin.of(bundle).orElseThrow().fileName())
+          || (component != null && (name.equals(component.name()) || name.equals(component.framework() + "/" + component.name())))) {
+        meant.add(bundle.getSymbolicName());
+      }
+    }
+    if (meant.size() != 1) {
+      throw new McaException(McaException.Kind.BAD_ARGUMENT, (meant.isEmpty() ? "mca:deploy has brought nothing named " : "More than one bundle is named ")
+          + name + ". Deployed: " + (deployed.isEmpty() ? "none" : String.join(", ", deployed)) + ".");
+    }
+    all.removeIf(bundle -> !meant.contains(bundle.getSymbolicName()));
+    return all;
+  }
+
+  /** Undoes {@link #withdraw}. */
+  public void restore(Bundle bundle) {
+    withdrawn.remove(bundle);
   }
 
   /** Takes a bundle out of the running. It is uninstalled once it has drained. */
@@ -152,8 +201,7 @@ public final class Deployments {
       Optional<Origin> origin = Origin.of(bundle);
       if (origin.isPresent()
           && !origin.get().folder()
-          && index.entry(bundle).component() != null
-          && newer.merge(bundle.getSymbolicName(), 1, Integer::sum) > 2) {
+          && (index.entry(bundle).component() != null || isUpdatable(bundle)) && newer.merge(bundle.getSymbolicName(), 1, Integer::sum) > 2) {
         unwanted.add(bundle);
       }
     }

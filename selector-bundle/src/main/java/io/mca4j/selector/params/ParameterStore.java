@@ -1,10 +1,7 @@
 package io.mca4j.selector.params;
 
-import io.mca4j.framework.Parameters;
-import java.util.Objects;
-import java.util.function.Function;
-
 import io.mca4j.framework.ParameterException;
+import io.mca4j.framework.Parameters;
 import io.mca4j.framework.admin.ParameterState;
 import io.mca4j.selector.params.Resolution.Reading;
 import java.time.Duration;
@@ -12,8 +9,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The live settings and Configuration Admin's, laid over a snapshot. One thread changes it; any may read. */
@@ -195,7 +194,18 @@ public final class ParameterStore implements Parameters {
   }
 
   @Override
-  public String describe(String key) {
+  public boolean isSet(String key) {
+    return resolution.isSet(key);
+  }
+
+  /** Drops the live settings that were kept for a restart. */
+  public void discardKept() {
+    if (liveFile != null) {
+      liveFile.save(Map.of());
+    }
+  }
+
+  @Override public String describe(String key) {
     return resolution.current(key).entry().describe();
   }
 

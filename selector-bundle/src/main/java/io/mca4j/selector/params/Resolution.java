@@ -83,6 +83,11 @@ final class Resolution {
     return readingsOf(declaration.key()).getFirst();
   }
 
+  boolean isSet(String key) {
+    RawSetting setting = table.find(key) == null ? unknown.get(key) : current(key).entry();
+    return setting != null && setting.source() != Source.DEFAULT && !setting.value().isBlank();
+  }
+
   List<String> errors() {
     return capped(List.copyOf(errors), Function.identity());
   }

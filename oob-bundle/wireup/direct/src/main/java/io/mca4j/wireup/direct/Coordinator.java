@@ -1,11 +1,10 @@
 package io.mca4j.wireup.direct;
 
-import java.net.SocketTimeoutException;
-
 import io.mca4j.wireup.direct.Message.Verb;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;

@@ -1,8 +1,7 @@
 package io.mca4j.wireup.direct;
 
-import java.io.Closeable;
-
 import java.io.BufferedInputStream;
+import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.ProtocolException;

@@ -1,16 +1,15 @@
 package io.mca4j.wireup.direct;
 
-import java.util.function.Consumer;
-import java.net.BindException;
-import java.net.UnknownHostException;
-
 import io.mca4j.wireup.direct.Message.Verb;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.Socket;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a rank connected to the coordinator, which on rank 0 it also starts. Threads: any. */
