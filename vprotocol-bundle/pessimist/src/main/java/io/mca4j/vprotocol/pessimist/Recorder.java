@@ -42,6 +42,7 @@ final class Recorder {
     for (Positions.Channel channel : mark.positions().channels()) {
       sendsLeft -= channel.sent();
     }
+    trimmer.begin(mark.positions(), true);
     trim();
   }
 
@@ -58,6 +59,7 @@ final class Recorder {
             log.matches(),
             ordinal == Long.MAX_VALUE ? log.matches().end() : mark.matchRecord(),
             ordinal);
+    trimmer.begin(mark.positions(), false);
     trim();
   }
 

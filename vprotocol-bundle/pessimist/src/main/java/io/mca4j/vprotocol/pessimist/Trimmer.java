@@ -19,6 +19,9 @@ final class Trimmer implements Notices.Handler {
   private final long[] delivered;
   private final long[] told;
 
+  /** By peer, how many messages had arrived by the checkpoint that this module began with. */
+  private final long[] arrivedBefore;
+
   Trimmer(Log log, Notices notices, int rank, int ranks) {
     this.log = log;
     this.notices = notices;
@@ -26,6 +29,21 @@ final class Trimmer implements Notices.Handler {
     sent = new long[ranks];
     delivered = new long[ranks];
     told = new long[ranks];
+    arrivedBefore = new long[ranks];
+  }
+
+  /**
+   * Takes the positions that the module begins with. After a restart a peer resends everything from
+   * the oldest undelivered message on, duplicates too. It must keep all that until it is through,
+   * which only a later message shows.
+   *
+   * @param restarted the rank goes on from these positions, rather than from a hand-over
+   */
+  void begin(Positions positions, boolean restarted) {
+    for (Positions.Channel channel : positions.channels()) {
+      arrivedBefore[channel.rank()] = channel.arrived();
+      delivered[channel.rank()] = restarted ? channel.oldestUndelivered() : 0;
+    }
   }
 
   /** Takes the positions of a committed checkpoint. */
@@ -33,9 +51,10 @@ final class Trimmer implements Notices.Handler {
     for (Positions.Channel channel : positions.channels()) {
       int peer = channel.rank();
       sent[peer] = channel.sent();
-      delivered[peer] = channel.oldestUndelivered();
       if (peer == rank) {
-        log.acknowledge(peer, delivered[peer]);
+        log.acknowledge(peer, channel.oldestUndelivered());
+      } else if (channel.arrived() > arrivedBefore[peer]) {
+        delivered[peer] = channel.oldestUndelivered();
       }
       trim(peer);
     }

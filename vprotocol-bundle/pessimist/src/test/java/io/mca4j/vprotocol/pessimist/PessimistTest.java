@@ -92,6 +92,17 @@ final class PessimistTest {
   }
 
   @Test
+  void aPeerKeepsWhatItMayStillBeResending() {
+    module.restore(_ -> {});
+    checkpoint(0, 9, 4L);
+    restart().restore(_ -> {});
+    checkpoint(0, 9);
+    assertThat(rank.noticesSent).as("5 to 8 may be yet to come again").containsExactly(4L, 4L);
+    checkpoint(0, 10);
+    assertThat(rank.noticesSent).endsWith(10L);
+  }
+
+  @Test
   void limitStopsTheJobAndNamesTheParameter() {
     rank.context.with(PessimistComponent.LIMIT, 1L << 20);
     assertStops(
