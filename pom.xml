@@ -30,6 +30,9 @@
     <module>vprotocol-bundle/base</module>
     <module>vprotocol-bundle/example</module>
     <module>vprotocol-bundle/pessimist</module>
+    <module>coll-bundle/base</module>
+    <module>coll-bundle/basic</module>
+    <module>coll-bundle/tuned</module>
     <module>distribution/job</module>
     <module>distribution/mpi/core</module>
     <module>distribution/mpi/openmpi</module>

@@ -122,6 +122,21 @@
     </dependency>
     <dependency>
       <groupId>io.mca4j</groupId>
+      <artifactId>coll-bundle</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.mca4j</groupId>
+      <artifactId>coll-basic</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.mca4j</groupId>
+      <artifactId>coll-tuned</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.mca4j</groupId>
       <artifactId>job</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -23,6 +23,7 @@ class StructureTest {
           "mpool-bundle",
           "oob-bundle",
           "vprotocol-bundle",
+          "coll-bundle",
           "distribution");
   private static final String SELECTOR = "selector-bundle";
 
