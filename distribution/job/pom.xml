@@ -21,6 +21,24 @@
     </dependency>
     <dependency>
       <groupId>io.mca4j</groupId>
+      <artifactId>coll-bundle</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.mca4j</groupId>
+      <artifactId>coll-bundle</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.mca4j</groupId>
+      <artifactId>coll-basic</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.mca4j</groupId>
       <artifactId>framework-api</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

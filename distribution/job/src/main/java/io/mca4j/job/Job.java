@@ -1,14 +1,11 @@
 package io.mca4j.job;
 
+import io.mca4j.coll.Operation;
 import io.mca4j.framework.McaException;
 import io.mca4j.job.internal.CurrentJob;
 import io.mca4j.mpool.Block;
 import io.mca4j.mpool.Pools;
-import io.mca4j.oob.Oob;
-import io.mca4j.oob.Request;
-import io.mca4j.oob.Status;
 import java.lang.foreign.MemorySegment;
-import java.util.List;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -16,181 +13,45 @@ import org.osgi.annotation.versioning.ProviderType;
  * One rank's view of its job. A plain {@code main} calls {@link #current}; a bundle takes it as a
  * service reference.
  *
- * <p>A message is a run of bytes with a tag from 0 up. Messages from one rank match receives in the
- * order sent. Every rank must call the collectives in the same order, with buffers of the same
- * length; their messages never match a receive of the program's.
- *
- * <p>Threads: one at a time may send and receive, or any number under {@code mca_thread_multiple};
- * collectives one at a time in either case. Ownership: a buffer belongs to a call until it returns,
- * or to a request until that is seen to be complete. Failures and bad arguments throw {@link
- * McaException}. An interrupt does not end a wait.
+ * <p>It is the {@link Communicator} of all ranks, and adds what a rank has only once: memory, the
+ * clock and checkpoints. {@link PointToPoint} has the rules for threads, buffers and failures.
  */
 @ProviderType
-public interface Job {
-  /** Matches a message from any rank. */
-  int ANY_SOURCE = Oob.ANY_SOURCE;
-
-  /** Matches a message with any tag. */
-  int ANY_TAG = Oob.ANY_TAG;
-
+public interface Job extends Communicator {
   /** Returns the job that this process is a rank of, or throws if it is none. */
   static Job current() {
     return CurrentJob.get();
   }
 
-  /** Returns this rank's number, from 0 to {@code size() - 1}. */
-  int rank();
-
-  /** Returns the number of ranks. */
-  int size();
-
-  /** Sends, and returns when the buffer is free. That may mean waiting for the receive. */
-  void send(MemorySegment message, int destination, int tag);
-
-  /** Sends a whole array. */
-  default void send(byte[] message, int destination, int tag) {
-    send(MemorySegment.ofArray(message), destination, tag);
-  }
-
-  /** Sends a whole array. */
-  default void send(int[] message, int destination, int tag) {
-    send(MemorySegment.ofArray(message), destination, tag);
-  }
-
-  /** Sends a whole array. */
-  default void send(long[] message, int destination, int tag) {
-    send(MemorySegment.ofArray(message), destination, tag);
-  }
-
-  /** Sends a whole array. */
-  default void send(double[] message, int destination, int tag) {
-    send(MemorySegment.ofArray(message), destination, tag);
-  }
+  /**
+   * Returns the communicator of this rank alone.
+   *
+   * @since 1.1
+   */
+  Communicator self();
 
   /**
-   * Waits for a message and describes it in {@code status}, allocating nothing. A message longer
-   * than the buffer is consumed, and the call throws.
+   * Returns the open communicator with this {@link Communicator#id}. After {@link #restore}, those
+   * that were open at the checkpoint are open again.
+   *
+   * @since 1.1
    */
-  void receive(MemorySegment buffer, int source, int tag, Status status);
-
-  /** Waits for a message and returns its source, tag and length. */
-  default Status receive(MemorySegment buffer, int source, int tag) {
-    Status status = new Status();
-    receive(buffer, source, tag, status);
-    return status;
-  }
-
-  /** Receives into an array. */
-  default Status receive(byte[] buffer, int source, int tag) {
-    return receive(MemorySegment.ofArray(buffer), source, tag);
-  }
-
-  /** Receives into an array. */
-  default Status receive(int[] buffer, int source, int tag) {
-    return receive(MemorySegment.ofArray(buffer), source, tag);
-  }
-
-  /** Receives into an array. */
-  default Status receive(long[] buffer, int source, int tag) {
-    return receive(MemorySegment.ofArray(buffer), source, tag);
-  }
-
-  /** Receives into an array. */
-  default Status receive(double[] buffer, int source, int tag) {
-    return receive(MemorySegment.ofArray(buffer), source, tag);
-  }
-
-  /** Starts a send. For an array, pass {@code MemorySegment.ofArray(array)}. */
-  Request startSend(MemorySegment message, int destination, int tag);
-
-  /** Starts a send of one message made of these parts, which are free again on return. */
-  Request startSend(List<MemorySegment> parts, int destination, int tag);
-
-  /** Starts a receive. */
-  Request startReceive(MemorySegment buffer, int source, int tag);
-
-  /** Waits for a request and describes its message. Waiting again gives the same outcome. */
-  Status await(Request request);
-
-  /** Waits for all of the requests, and then throws the first failure among them, if any. */
-  void awaitAll(Request... requests);
+  Communicator communicator(int id);
 
   /**
-   * Waits for one of the requests that no await, test or cancel has reported yet. Returns its
-   * index, or -1 if there is none left.
+   * Like {@link #communicator}, for an intercommunicator.
+   *
+   * @since 1.1
    */
-  int awaitAny(Request... requests);
-
-  /** Returns whether {@link #await} would return or throw at once. */
-  boolean test(Request request);
-
-  /** Withdraws a receive, and returns true, unless a message has matched it. */
-  boolean cancel(Request receive);
-
-  /** Waits until a receive with this source and tag would match, and describes that message. */
-  Status probe(int source, int tag);
-
-  /** Like {@link #probe}, but returns empty instead of waiting. */
-  Optional<Status> tryProbe(int source, int tag);
-
-  /** Returns once every rank has called it. */
-  void barrier();
-
-  /** Copies the root's buffer into every other rank's. */
-  void broadcast(MemorySegment buffer, int root);
-
-  /** Broadcasts a whole array. */
-  default void broadcast(byte[] buffer, int root) {
-    broadcast(MemorySegment.ofArray(buffer), root);
-  }
-
-  /** Broadcasts a whole array. */
-  default void broadcast(int[] buffer, int root) {
-    broadcast(MemorySegment.ofArray(buffer), root);
-  }
-
-  /** Broadcasts a whole array. */
-  default void broadcast(long[] buffer, int root) {
-    broadcast(MemorySegment.ofArray(buffer), root);
-  }
-
-  /** Broadcasts a whole array. */
-  default void broadcast(double[] buffer, int root) {
-    broadcast(MemorySegment.ofArray(buffer), root);
-  }
-
-  /** Replaces the root's values by the combination of every rank's. The others keep theirs. */
-  void reduce(int[] values, Reduction reduction, int root);
-
-  /** Replaces the root's values by the combination of every rank's. The others keep theirs. */
-  void reduce(long[] values, Reduction reduction, int root);
-
-  /** Replaces the root's values by the combination of every rank's. The others keep theirs. */
-  void reduce(double[] values, Reduction reduction, int root);
-
-  /** Replaces every rank's values by the combination of all. */
-  void allReduce(int[] values, Reduction reduction);
-
-  /** Replaces every rank's values by the combination of all. */
-  void allReduce(long[] values, Reduction reduction);
+  Intercommunicator intercommunicator(int id);
 
   /**
-   * Replaces every rank's values by the combination of all. For a given number of ranks the bits
-   * are the same on every rank and in every run.
+   * Combines {@code input} into {@code inOut} on this rank alone, as a reduction would with {@code
+   * input} from the lower rank. Any thread may call it.
+   *
+   * @since 1.1
    */
-  void allReduce(double[] values, Reduction reduction);
-
-  /**
-   * Puts the ranks' parts side by side, in rank order, into the root's {@code whole}. The other
-   * ranks' {@code whole} is ignored.
-   */
-  void gather(MemorySegment part, MemorySegment whole, int root);
-
-  /**
-   * Cuts the root's {@code whole} into one part for each rank. The other ranks' {@code whole} is
-   * ignored.
-   */
-  void scatter(MemorySegment whole, MemorySegment part, int root);
+  void combine(Operation operation, MemorySegment input, MemorySegment inOut);
 
   /** Allocates uninitialised off-heap memory from the best pool. Any thread may call it. */
   Block allocate(long bytes);
@@ -216,8 +77,8 @@ public interface Job {
   boolean logged();
 
   /**
-   * Saves these parts, end to end, as the state that this rank restarts from. No other rank need
-   * take part. It does nothing unless the job is logged.
+   * Saves these parts, end to end, as the state that this rank restarts from, together with its
+   * open communicators. No other rank need take part. It does nothing unless the job is logged.
    *
    * @throws McaException if a request is pending, or the program has not called {@link #restore}
    */
@@ -235,6 +96,22 @@ public interface Job {
    * bytes.
    */
   Optional<MemorySegment> restoreBytes();
+
+  /**
+   * Returns whether any number of threads may make messaging calls at once, as {@code
+   * mca_thread_multiple} says.
+   *
+   * @since 1.1
+   */
+  boolean threadMultiple();
+
+  /**
+   * Ends this rank's messaging, and serves the other ranks until all have done so. The program may
+   * go on, but no longer comes back if it is killed. Calling it again is harmless.
+   *
+   * @since 1.1
+   */
+  void finish();
 
   /**
    * Ends this rank's process, and does not return. With status 0 it first waits until every rank

@@ -1,6 +1,10 @@
 package io.mca4j.job;
 
-/** How a reduction combines the ranks' values, element by element. Integer arithmetic wraps. */
+/**
+ * How a reduction of numbers or whole arrays combines the ranks' values, element by element.
+ * Integer arithmetic wraps. For other operations and types there is {@link
+ * io.mca4j.coll.Operation}.
+ */
 public enum Reduction {
   SUM,
   PRODUCT,

@@ -1,5 +1,6 @@
 package io.mca4j.job.internal;
 
+import io.mca4j.coll.Coll;
 import io.mca4j.framework.admin.Selector;
 import io.mca4j.job.Job;
 import io.mca4j.mpool.Pools;
@@ -29,7 +30,7 @@ public final class JobComponent {
   static final String READY =
       "(&(osgi.condition.id="
           + Selector.READY_CONDITION
-          + ")(mca.selected=vprotocol)(mca.equipped=wireup)(mca.equipped=mpool))";
+          + ")(mca.selected=vprotocol)(mca.equipped=wireup)(mca.equipped=mpool)(mca.equipped=coll))";
 
   private final ServiceRegistration<Job> registration;
 
@@ -37,14 +38,24 @@ public final class JobComponent {
   public JobComponent(
       BundleContext context,
       @Reference Oob oob,
+      @Reference Coll coll,
+      @Reference Selector selector,
       @Reference Wiring wiring,
       @Reference Pools pools,
       @Reference Checkpoints checkpoints) {
     OobJob job =
-        new OobJob(oob, wiring.identity().rank(), wiring.identity().size(), pools, checkpoints);
+        new OobJob(
+            oob, coll, wiring.identity(), pools, checkpoints, () -> threadMultiple(selector));
     CurrentJob.set(job, oob::start, job::finish);
     // This comes last: an application bundle may run to its end inside the registration.
     registration = context.registerService(Job.class, job, null);
+  }
+
+  private static boolean threadMultiple(Selector selector) {
+    return selector.parameters().stream()
+        .anyMatch(
+            each ->
+                each.key().equals("mca_thread_multiple") && each.current().value().equals("true"));
   }
 
   @Deactivate

@@ -1,163 +1,69 @@
 package io.mca4j.job.internal;
 
-import io.mca4j.framework.McaException;
+import static io.mca4j.framework.McaException.Kind.BAD_ARGUMENT;
+import static io.mca4j.framework.McaException.Kind.BAD_STATE;
+
+import io.mca4j.coll.Coll;
+import io.mca4j.coll.Operation;
+import io.mca4j.job.Communicator;
+import io.mca4j.job.Intercommunicator;
 import io.mca4j.job.Job;
-import io.mca4j.job.Reduction;
 import io.mca4j.mpool.Block;
 import io.mca4j.mpool.Pools;
 import io.mca4j.oob.Oob;
-import io.mca4j.oob.Request;
-import io.mca4j.oob.Status;
 import io.mca4j.vprotocol.Checkpoints;
+import io.mca4j.wireup.Identity;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
-/** The job as a thin layer over oob: it keeps the program's tags apart from the collectives'. */
-final class OobJob implements Job {
-  private final Oob oob;
-  private final int rank;
-  private final int size;
+/** The world's communicator, with what a rank has only once. */
+final class OobJob extends OobCommunicator implements Job {
   private final Pools pools;
   private final Checkpoints checkpoints;
-  private final Collectives collectives;
+  private final BooleanSupplier threadMultiple;
   private final AtomicBoolean finished = new AtomicBoolean();
 
-  OobJob(Oob oob, int rank, int size, Pools pools, Checkpoints checkpoints) {
-    this.oob = oob;
-    this.rank = rank;
-    this.size = size;
+  OobJob(
+      Oob oob,
+      Coll coll,
+      Identity identity,
+      Pools pools,
+      Checkpoints checkpoints,
+      BooleanSupplier threadMultiple) {
+    super(
+        new Communicators(oob, coll, identity, checkpoints.logVersion() == 1),
+        Group.world(identity.rank(), identity.size()));
     this.pools = pools;
     this.checkpoints = checkpoints;
-    this.collectives = new Collectives(oob, rank, size, pools);
+    this.threadMultiple = threadMultiple;
+    table.add(this);
   }
 
   @Override
-  public int rank() {
-    return rank;
+  public Communicator self() {
+    return table.self();
   }
 
   @Override
-  public int size() {
-    return size;
+  public Communicator communicator(int id) {
+    return table.find(id, Communicator.class);
   }
 
   @Override
-  public void send(MemorySegment message, int destination, int tag) {
-    oob.send(message, destination, sendTag(tag));
+  public Intercommunicator intercommunicator(int id) {
+    return table.find(id, Intercommunicator.class);
   }
 
   @Override
-  public void receive(MemorySegment buffer, int source, int tag, Status status) {
-    oob.receive(buffer, source, receiveTag(tag), status);
-  }
-
-  @Override
-  public Request startSend(MemorySegment message, int destination, int tag) {
-    return oob.startSend(message, destination, sendTag(tag));
-  }
-
-  @Override
-  public Request startSend(List<MemorySegment> parts, int destination, int tag) {
-    return oob.startSend(parts, destination, sendTag(tag));
-  }
-
-  @Override
-  public Request startReceive(MemorySegment buffer, int source, int tag) {
-    return oob.startReceive(buffer, source, receiveTag(tag));
-  }
-
-  @Override
-  public Status await(Request request) {
-    Status status = new Status();
-    oob.await(request, status);
-    return status;
-  }
-
-  @Override
-  public void awaitAll(Request... requests) {
-    oob.awaitAll(requests);
-  }
-
-  @Override
-  public int awaitAny(Request... requests) {
-    return oob.awaitAny(requests);
-  }
-
-  @Override
-  public boolean test(Request request) {
-    return oob.test(request);
-  }
-
-  @Override
-  public boolean cancel(Request receive) {
-    return oob.cancel(receive);
-  }
-
-  @Override
-  public Status probe(int source, int tag) {
-    Status status = new Status();
-    oob.probe(source, receiveTag(tag), status);
-    return status;
-  }
-
-  @Override
-  public Optional<Status> tryProbe(int source, int tag) {
-    Status status = new Status();
-    return oob.tryProbe(source, receiveTag(tag), status) ? Optional.of(status) : Optional.empty();
-  }
-
-  @Override
-  public void barrier() {
-    collectives.barrier();
-  }
-
-  @Override
-  public void broadcast(MemorySegment buffer, int root) {
-    collectives.broadcast(buffer, root);
-  }
-
-  @Override
-  public void reduce(int[] values, Reduction reduction, int root) {
-    collectives.reduce(Operands.of(rank == root ? values : values.clone(), reduction), root);
-  }
-
-  @Override
-  public void reduce(long[] values, Reduction reduction, int root) {
-    collectives.reduce(Operands.of(rank == root ? values : values.clone(), reduction), root);
-  }
-
-  @Override
-  public void reduce(double[] values, Reduction reduction, int root) {
-    collectives.reduce(Operands.of(rank == root ? values : values.clone(), reduction), root);
-  }
-
-  @Override
-  public void allReduce(int[] values, Reduction reduction) {
-    collectives.allReduce(Operands.of(values, reduction));
-  }
-
-  @Override
-  public void allReduce(long[] values, Reduction reduction) {
-    collectives.allReduce(Operands.of(values, reduction));
-  }
-
-  @Override
-  public void allReduce(double[] values, Reduction reduction) {
-    collectives.allReduce(Operands.of(values, reduction));
-  }
-
-  @Override
-  public void gather(MemorySegment part, MemorySegment whole, int root) {
-    collectives.gather(part, whole, root);
-  }
-
-  @Override
-  public void scatter(MemorySegment whole, MemorySegment part, int root) {
-    collectives.scatter(whole, part, root);
+  public void combine(Operation operation, MemorySegment input, MemorySegment inOut) {
+    table.coll.combine(operation, input, inOut);
   }
 
   @Override
@@ -177,7 +83,7 @@ final class OobJob implements Job {
 
   @Override
   public long clock() {
-    return oob.clock();
+    return table.oob.clock();
   }
 
   @Override
@@ -187,13 +93,22 @@ final class OobJob implements Job {
 
   @Override
   public void checkpoint(MemorySegment... state) {
-    checkpoints.save(List.of(state));
+    if (!logged()) {
+      return;
+    }
+    if (!waits.mayBlock()) {
+      throw failure(
+          BAD_STATE, "a checkpoint is refused while a collective is pending. Wait for it first.");
+    }
+    List<MemorySegment> parts = new ArrayList<>(List.of(state));
+    parts.addFirst(table.encode());
+    checkpoints.save(parts);
   }
 
   @Override
   public Optional<MemorySegment> restoreBytes() {
     List<MemorySegment> copy = new ArrayList<>();
-    checkpoints.restore(
+    restoreWith(
         saved -> {
           // Over longs, so that the program can read any primitive from it.
           long[] words = new long[Math.toIntExact(Math.ceilDiv(saved.byteSize(), Long.BYTES))];
@@ -204,16 +119,34 @@ final class OobJob implements Job {
 
   @Override
   public boolean restore(MemorySegment... state) {
-    return checkpoints.restore(saved -> split(saved, state));
+    return restoreWith(saved -> distribute(saved, state));
   }
 
-  private void split(MemorySegment saved, MemorySegment[] state) {
+  private boolean restoreWith(Consumer<MemorySegment> reader) {
+    if (logged() && table.hasMadeAny()) {
+      throw failure(
+          BAD_STATE,
+          "restore must be called once, before any message and before any communicator is made.");
+    }
+    // The reader runs under oob's exclusion, where no context can be opened.
+    List<byte[]> encoded = new ArrayList<>();
+    boolean found =
+        checkpoints.restore(
+            saved -> {
+              MemorySegment front = table.encodedIn(saved);
+              reader.accept(saved.asSlice(front.byteSize()));
+              encoded.add(front.toArray(ValueLayout.JAVA_BYTE));
+            });
+    encoded.forEach(table::decode);
+    return found;
+  }
+
+  private void distribute(MemorySegment saved, MemorySegment[] state) {
     long room = Arrays.stream(state).mapToLong(MemorySegment::byteSize).sum();
     if (room != saved.byteSize()) {
-      throw new McaException(
-          "Rank "
-              + rank
-              + ": the checkpoint holds "
+      throw failure(
+          BAD_ARGUMENT,
+          "the checkpoint holds "
               + saved.byteSize()
               + " bytes, but restore was given "
               + room
@@ -234,28 +167,16 @@ final class OobJob implements Job {
     System.exit(status);
   }
 
-  void finish() {
+  @Override
+  public boolean threadMultiple() {
+    return threadMultiple.getAsBoolean();
+  }
+
+  @Override
+  public void finish() {
     if (finished.compareAndSet(false, true)) {
-      oob.finish();
+      table.oob.finish();
       checkpoints.discard();
     }
-  }
-
-  private int sendTag(int tag) {
-    if (tag < 0) {
-      throw badTag(tag, "A message's tag is 0 or more.");
-    }
-    return tag;
-  }
-
-  private int receiveTag(int tag) {
-    if (tag < ANY_TAG) {
-      throw badTag(tag, "Use 0 or more, or Job.ANY_TAG.");
-    }
-    return tag;
-  }
-
-  private McaException badTag(int tag, String fix) {
-    return new McaException("Rank " + rank + ": bad tag " + tag + ". " + fix);
   }
 }

@@ -1,66 +1,25 @@
 package io.mca4j.job.internal;
 
+import static io.mca4j.job.internal.Ranks.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.mca4j.framework.McaException;
 import io.mca4j.job.Job;
 import io.mca4j.job.Reduction;
-import io.mca4j.mpool.testing.TestPools;
-import io.mca4j.oob.PeerState;
 import io.mca4j.oob.Request;
-import io.mca4j.oob.testing.Cluster;
 import io.mca4j.oob.testing.Patterns;
-import io.mca4j.vprotocol.internal.VprotocolFramework;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 final class OobJobTest {
-  /**
-   * Runs a program on each rank of a job of real engines, and returns the most messages that one
-   * rank sent.
-   */
-  private static long run(int size, Consumer<Job> program) throws Exception {
-    try (Cluster cluster = Cluster.threaded(size, Cluster.defaults()).start();
-        TestPools pools = TestPools.plain()) {
-      List<CompletableFuture<Void>> ranks =
-          IntStream.range(0, size)
-              .mapToObj(
-                  rank -> {
-                    Job job =
-                        new OobJob(
-                            cluster.oob(rank), rank, size, pools.pools(), new VprotocolFramework());
-                    return CompletableFuture.runAsync(
-                        () -> program.accept(job), Thread.ofPlatform().daemon()::start);
-                  })
-              .toList();
-      CompletableFuture<Void> all =
-          CompletableFuture.allOf(ranks.toArray(CompletableFuture<?>[]::new));
-      for (CompletableFuture<Void> rank : ranks) {
-        var _ =
-            rank.exceptionally(
-                failure -> {
-                  all.completeExceptionally(failure);
-                  return null;
-                });
-      }
-      all.get();
-      return IntStream.range(0, size)
-          .mapToLong(rank -> cluster.oob(rank).peers().stream().mapToLong(PeerState::sent).sum())
-          .max()
-          .orElseThrow();
-    }
-  }
-
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4, 5, 7, 8})
   void rootedCollectivesWorkFromEveryRoot(int size) throws Exception {
@@ -147,7 +106,8 @@ final class OobJobTest {
             job -> job.allReduce(new int[1], Reduction.SUM),
             job -> job.scatter(Patterns.segment(0, 16), Patterns.segment(0, 1), 3));
     for (Consumer<Job> collective : collectives) {
-      assertThat(run(16, collective)).isEqualTo(4);
+      // The first call also agrees on a component.
+      assertThat(run(16, collective.andThen(collective)) - run(16, collective)).isEqualTo(4);
     }
   }
 
