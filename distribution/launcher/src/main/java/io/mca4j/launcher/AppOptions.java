@@ -42,8 +42,8 @@ final class AppOptions {
       index = "0",
       paramLabel = "APP",
       description =
-          "A jar, a bundle, a .java file, a main class, or an example: ep, heat, pingpong, ring,"
-              + " stream.")
+          "A jar, a bundle, a .java file, a main class, or an example: cg, collectives, ep,"
+              + " heat, pingpong, ring, sort, stream.")
   private String app = "";
 
   @Parameters(index = "1..*", paramLabel = "ARG", description = "The program's arguments.")

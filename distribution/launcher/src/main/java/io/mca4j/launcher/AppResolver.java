@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class AppResolver {
   private static final String EXAMPLES = "io.mca4j.examples.";
   private static final List<String> EXAMPLE_NAMES =
-      List.of("ep", "heat", "pingpong", "ring", "stream");
+      List.of("cg", "collectives", "ep", "heat", "pingpong", "ring", "sort", "stream");
 
   private final Installation installation;
   private final List<Path> classPath;
