@@ -1,7 +1,5 @@
 package io.mca4j.mpi.core;
 
-import java.lang.reflect.Array;
-
 /** What a Java array holds, and so what a basic datatype is made of. */
 public enum Element {
   BYTE(byte.class, 1),
@@ -27,9 +25,9 @@ public enum Element {
     return bytes;
   }
 
-  /** Returns a new array of this element. */
-  public Object newArray(int length) {
-    return Array.newInstance(type, length);
+  /** Returns the component type of an array of these. */
+  public Class<?> type() {
+    return type;
   }
 
   @Override

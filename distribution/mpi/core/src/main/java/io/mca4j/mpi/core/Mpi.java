@@ -1,6 +1,12 @@
 package io.mca4j.mpi.core;
 
 import io.mca4j.job.Job;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
 /** This process's use of MPI, from Init to Finalize. Any thread may call it. */
 public final class Mpi {
@@ -10,12 +16,128 @@ public final class Mpi {
   public static final int ROOT = -4;
   public static final int UNDEFINED = -32766;
   public static final int MAX_OBJECT_NAME = 64;
+  public static final int LAST_ERROR_CODE = 92;
+  public static final int THREAD_SINGLE = 0;
+  public static final int THREAD_FUNNELED = 1;
+  public static final int THREAD_SERIALIZED = 2;
+  public static final int THREAD_MULTIPLE = 3;
+
+  /** What a buffered send takes of the attached buffer, beyond its data. */
+  public static final int BSEND_OVERHEAD = 128;
+
+  /** The resolution of {@link #wtime}, in seconds. */
+  public static final double WTICK = 1e-7;
+
+  /** MPI_INFO_ENV, filled in by {@link #init}. */
+  public static final MpiInfo ENVIRONMENT = new MpiInfo();
+
+  /** 2026-01-01. Counted from 1970, seconds in a double would be coarser than {@link #WTICK}. */
+  private static final long TIME_ORIGIN_NS = 1_767_225_600_000_000_000L;
+
+  private static volatile @Nullable Job job;
+  private static volatile boolean initialized;
+  private static volatile @Nullable Thread mainThread;
+  private static volatile int threadLevel;
 
   private Mpi() {}
 
+  /**
+   * Joins the job, and returns the level of thread support that the program gets.
+   *
+   * @param objects whether the program may send {@link MpiType#OBJECT}; the same on every rank
+   */
+  public static synchronized int init(int requiredThreadLevel, boolean objects) {
+    if (initialized) {
+      throw ErrorClass.OTHER.error("MPI.Init was called twice.");
+    }
+    ErrorClass.ARG.index(requiredThreadLevel, THREAD_MULTIPLE + 1, "required");
+    Job joined = Job.current();
+    threadLevel =
+        Math.min(
+            requiredThreadLevel, joined.threadMultiple() ? THREAD_MULTIPLE : THREAD_SERIALIZED);
+    mainThread = Thread.currentThread();
+    ENVIRONMENT.set("maxprocs", String.valueOf(joined.size()));
+    MpiComm.open(joined);
+    if (objects) {
+      ObjectMessages.open(joined);
+    }
+    job = joined;
+    initialized = true;
+    return threadLevel;
+  }
+
+  /** MPI_Finalize: returns once every rank has called it. */
+  public static synchronized void finish() {
+    Job joined = job();
+    job = null;
+    joined.finish();
+  }
+
+  /** Ends the whole job with this status, or with 1 if a shell would read it as 0. */
+  public static void abort(int status) {
+    Job joined = job;
+    String who = joined == null ? "The program" : "Rank " + joined.rank();
+    System.err.println(who + " aborted the job with status " + status + ".");
+    System.exit((status & 0xff) == 0 ? 1 : status);
+  }
+
   /** Returns the job, or throws before Init and after Finalize. */
   public static Job job() {
-    return Job.current();
+    Job joined = job;
+    if (joined == null) {
+      throw ErrorClass.OTHER.error(
+          initialized ? "MPI was called after MPI.Finalize." : "MPI was called before MPI.Init.");
+    }
+    return joined;
+  }
+
+  public static boolean isInitialized() {
+    return initialized;
+  }
+
+  public static boolean isFinalized() {
+    return initialized && job == null;
+  }
+
+  public static int threadLevel() {
+    return threadLevel;
+  }
+
+  public static boolean isMainThread() {
+    return Thread.currentThread() == mainThread;
+  }
+
+  /** Returns seconds since a fixed time. A restarted rank reads the same values again. */
+  public static double wtime() {
+    Job joined = job;
+    long ns =
+        joined != null ? joined.clock() : ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
+    return (ns - TIME_ORIGIN_NS) / 1e9;
+  }
+
+  /** Returns the host's name as the kernel has it, with no name lookup. */
+  public static String processorName() {
+    try {
+      return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    } catch (IOException e) {
+      throw new MpiError(ErrorClass.IO, "Cannot read the host's name: " + e.getMessage(), e);
+    }
+  }
+
+  /** Lets buffered sends hold this many bytes. They keep copies of their own. */
+  public static void attach(Object buffer, long bytes) {
+    BufferedSends.attach(buffer, bytes);
+  }
+
+  /** Waits for the buffered sends, and returns what was attached, if anything. */
+  public static @Nullable Object detach() {
+    return BufferedSends.detach();
+  }
+
+  /** Returns the error for a call that is left out. */
+  public static MpiError unsupported(String call) {
+    return ErrorClass.UNSUPPORTED_OPERATION.error(
+        call + " is not supported: a job keeps the ranks that it started with.");
   }
 
   /** Cuts the name of a communicator, datatype or window to the length that MPI keeps. */

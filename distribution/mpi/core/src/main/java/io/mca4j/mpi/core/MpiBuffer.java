@@ -70,8 +70,8 @@ public final class MpiBuffer {
    * @param name a constant that error messages call the buffer by, such as "sendbuf"
    */
   public static MpiBuffer of(
-      @Nullable Object buffer, int offset, int count, MpiType type, String name) {
-    type.committed();
+      @Nullable Object buffer, int offset, int count, @Nullable MpiType datatype, String name) {
+    MpiType type = MpiType.given(datatype).committed();
     @Nullable MpiBuffer[] table = recent.get();
     if (table == null) {
       table = new MpiBuffer[RECENT];
@@ -104,14 +104,26 @@ public final class MpiBuffer {
     return new MpiBuffer(buffer, storage, bytes, count, type, name);
   }
 
-  /** Describes {@code count} items in a new array that is just large enough. */
-  public static MpiBuffer allocate(int count, MpiType type) {
-    Element element = type.element() == null ? Element.BYTE : type.element();
+  /** Describes {@code count} items in a new array of bytes, or of the type's own elements. */
+  public static MpiBuffer allocate(int count, MpiType type, boolean bytes) {
+    Element element = bytes || type.element() == null ? Element.BYTE : type.element();
+    return allocate(count, type, element, element.type());
+  }
+
+  /** Describes as many items in a new array, of the same class if this is one of objects. */
+  MpiBuffer allocateLike() {
+    return buffer instanceof Object[] objects
+        ? allocate(count, type, Element.OBJECT, objects.getClass().componentType())
+        : allocate(count, type, false);
+  }
+
+  private static MpiBuffer allocate(int count, MpiType type, Element element, Class<?> component) {
     long span = TypeBuilder.product(Math.max(0, count - 1), type.extent());
-    long before = Math.ceilDiv(Math.max(0, -type.trueLb() - Math.min(0, span)), element.bytes());
-    long after = Math.max(0, span) + type.trueLb() + type.trueExtent();
-    after = Math.ceilDiv(Math.max(after, span + type.extent()), element.bytes());
-    Object array = element.newArray(packable(before + Math.max(0, after)));
+    long low = Math.min(0, span) + type.trueLb();
+    long high = Math.max(0, span) + Math.max(type.trueLb() + type.trueExtent(), type.extent());
+    long before = Math.ceilDiv(Math.max(0, -low), element.bytes());
+    long after = Math.ceilDiv(Math.max(0, high), element.bytes());
+    Object array = Array.newInstance(component, packable(before + after));
     return new MpiBuffer(
         array, Storage.of(array, "buf"), before * element.bytes(), count, type, "buf");
   }
@@ -133,12 +145,7 @@ public final class MpiBuffer {
     if (!storage.holds(type)) {
       throw ErrorClass.TYPE.error(
           "datatype %s does not fit %s, which holds elements of type %s."
-              .formatted(
-                  type,
-                  name,
-                  storage.element() == Element.OBJECT
-                      ? buffer.getClass().componentType().getSimpleName()
-                      : storage.element()));
+              .formatted(type, name, storage.element()));
     }
     long span = TypeBuilder.product(count - 1, type.extent());
     long low = origin() + type.trueLb() + Math.min(0, span);
@@ -189,6 +196,10 @@ public final class MpiBuffer {
     return type;
   }
 
+  boolean hasObjects() {
+    return bytes > 0 && type.holdsObjects();
+  }
+
   /** Returns the packed length. */
   public long bytes() {
     return bytes;
@@ -209,6 +220,11 @@ public final class MpiBuffer {
     byte[] packed = new byte[packable(bytes)];
     pack(packed, 0);
     return MemorySegment.ofArray(packed);
+  }
+
+  /** Describes a copy of the packed form. */
+  MpiBuffer snapshot() {
+    return describe(packedCopy(), 0, packable(bytes), MpiType.PACKED, name);
   }
 
   /** Returns room to receive the packed form in. Pass what arrived to {@link #unpack}. */

@@ -44,15 +44,12 @@ public final class MpiType {
       long trueUb,
       int alignment) {}
 
-  /** The parts of a pair type, for MINLOC and MAXLOC. */
-  record Pair(Element value, Element index) {}
-
   private final TypeMap map;
   private final Bounds bounds;
   private final @Nullable Element element;
   private final Attributes attributes = new Attributes(Attributes.Owner.DATATYPE);
   private @Nullable MpiType basic;
-  private @Nullable Pair pair;
+  private @Nullable Object handle;
   private String name = "";
   private boolean committed;
   private boolean freed;
@@ -81,7 +78,7 @@ public final class MpiType {
         value == index
             ? contiguous(2, value)
             : struct(new int[] {1, 1}, new long[] {0, second}, new MpiType[] {value, index});
-    type.pair = new Pair(((TypeMap.Run) value.map).element(), ((TypeMap.Run) index.map).element());
+
     return type.predefine(name);
   }
 
@@ -152,6 +149,11 @@ public final class MpiType {
     return new MpiType(live().map, resized, element, basic);
   }
 
+  /** Returns this type as one that is measured in bytes, and fits only buffers of them. */
+  public MpiType inBytes() {
+    return new MpiType(live().map, bounds, null, basic);
+  }
+
   public MpiType duplicate() {
     MpiType copy = new MpiType(live().map, bounds, element, basic);
     copy.committed = committed;
@@ -199,6 +201,12 @@ public final class MpiType {
   /** Returns the bytes of data in one item, which is also its packed length. */
   public long size() {
     return map.size();
+  }
+
+  /** MPI_Pack_size. */
+  public int packedSize(int count) {
+    ErrorClass.COUNT.nonNegative(count, "count");
+    return MpiBuffer.packable(TypeBuilder.product(count, live().size()));
   }
 
   public long lb() {
@@ -279,6 +287,20 @@ public final class MpiType {
     TypeMap.repeat(count, extent(), map).forEachRun(0, visitor);
   }
 
+  /** Returns {@code type}, or throws if it is null. */
+  public static MpiType given(@Nullable MpiType type) {
+    return ErrorClass.TYPE.nonNull(type, "datatype");
+  }
+
+  /** Returns the program's object for this type, which its operations are called with. */
+  public @Nullable Object handle() {
+    return handle;
+  }
+
+  public void handle(Object handle) {
+    this.handle = handle;
+  }
+
   public Attributes attributes() {
     return live().attributes;
   }
@@ -297,10 +319,6 @@ public final class MpiType {
 
   Bounds bounds() {
     return bounds;
-  }
-
-  @Nullable Pair pair() {
-    return pair;
   }
 
   @Override
