@@ -1,0 +1,6 @@
+package mpi;
+
+/** An object that MPI frees on request. */
+public interface Freeable {
+  void free() throws MPIException;
+}
