@@ -142,6 +142,21 @@
     </dependency>
     <dependency>
       <groupId>io.mca4j</groupId>
+      <artifactId>mpi-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.mca4j</groupId>
+      <artifactId>mpi-openmpi</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.mca4j</groupId>
+      <artifactId>mpi-mpj</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.mca4j</groupId>
       <artifactId>shell</artifactId>
       <version>${project.version}</version>
     </dependency>

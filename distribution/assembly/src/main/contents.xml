@@ -41,6 +41,17 @@
         <include>org.osgi:*</include>
       </includes>
     </dependencySet>
+    <!-- Two of these are named mpi, so a rank gets only what its program was written for. -->
+    <dependencySet>
+      <outputDirectory>lib/mpi</outputDirectory>
+      <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>io.mca4j:mpi-*</include>
+      </includes>
+    </dependencySet>
     <dependencySet>
       <outputDirectory>lib/cli</outputDirectory>
       <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
@@ -64,6 +75,7 @@
       </includes>
       <excludes>
         <exclude>io.mca4j:launcher</exclude>
+        <exclude>io.mca4j:mpi-*</exclude>
         <exclude>io.mca4j:examples</exclude>
       </excludes>
     </dependencySet>

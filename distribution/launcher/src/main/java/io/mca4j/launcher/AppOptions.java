@@ -5,6 +5,7 @@ import io.mca4j.launcher.container.Container;
 import io.mca4j.launcher.container.Installation;
 import io.mca4j.launcher.control.App;
 import io.mca4j.launcher.session.Session;
+import io.mca4j.selector.params.LaunchSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,6 +19,8 @@ import picocli.CommandLine.Parameters;
 
 /** The program and how to run it, as a picocli mixin. */
 final class AppOptions {
+  private static final String THREAD_MULTIPLE = "mca_thread_multiple";
+
   @Option(
       names = {"-cp", "--class-path"},
       paramLabel = "PATH",
@@ -25,6 +28,13 @@ final class AppOptions {
           "Folders and jars of the program, separated by colons. DIR/* stands for every jar in"
               + " DIR.")
   private @Nullable String classPath;
+
+  @Option(
+      names = "--mpi",
+      paramLabel = "API",
+      description =
+          "Which package named mpi the program sees: openmpi or mpj (default: the one that it was written for).")
+  private @Nullable MpiApi api;
 
   @Option(
       names = {"-J", "--jvm"},
@@ -49,10 +59,24 @@ final class AppOptions {
   @Parameters(index = "1..*", paramLabel = "ARG", description = "The program's arguments.")
   private List<String> arguments = new ArrayList<>();
 
+  private boolean threadedMpi;
+
   /** Finds the program. A source file is compiled into the session's folder. */
   App resolve(Session session) {
-    return new AppResolver(Installation.current(), classPath, arguments)
-        .resolve(app, session.folder().resolve("classes"));
+    var resolver = new AppResolver(Installation.current(), classPath, arguments, api);
+    App resolved = resolver.resolve(app, session.folder().resolve("classes"));
+    threadedMpi = resolver.isThreadedMpi();
+    return resolved;
+  }
+
+  /**
+   * Returns the settings for the program that was resolved. MPI programs take it for granted that
+   * their threads may call at once, which a logged job cannot allow.
+   */
+  LaunchSettings settings(McaOptions parameters, LaunchSettings given) {
+    return threadedMpi && given.text(THREAD_MULTIPLE).isEmpty() && !McaOptions.namesProtocol(given)
+        ? parameters.readWith(Map.of(THREAD_MULTIPLE, "true"))
+        : given;
   }
 
   List<String> jvmOptions() {

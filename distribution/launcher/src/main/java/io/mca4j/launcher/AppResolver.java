@@ -7,12 +7,14 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.jar.Attributes;
+import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import java.util.stream.Stream;
@@ -30,8 +32,15 @@ final class AppResolver {
   private final Installation installation;
   private final List<Path> classPath;
   private final List<String> arguments;
+  private final @Nullable MpiApi chosenApi;
+  private boolean threadedMpi;
 
-  AppResolver(Installation installation, @Nullable String classPath, List<String> arguments) {
+  AppResolver(
+      Installation installation,
+      @Nullable String classPath,
+      List<String> arguments,
+      @Nullable MpiApi chosenApi) {
+    this.chosenApi = chosenApi;
     this.installation = installation;
     this.classPath = classPath == null ? List.of() : expand(classPath);
     this.arguments = arguments;
@@ -45,21 +54,17 @@ final class AppResolver {
         if (!Files.isRegularFile(file)) {
           throw new ParameterException("There is no file " + app + ".");
         }
-        return source
-            ? withFirst(
-                classes,
-                SourceCompiler.compile(
-                    Path.of(app), concat(installation.classPath(), classPath), classes))
-            : jar(file);
+        return source ? source(Path.of(app), classes) : jar(file);
       }
       List<Path> searched = classPath.isEmpty() ? List.of(Path.of("").toAbsolutePath()) : classPath;
       if (holds(searched, app)) {
-        return program(app, searched);
+        return program(app, searched, MpiApi.OPENMPI);
       }
       String example =
           app.isEmpty() ? "" : EXAMPLES + Character.toUpperCase(app.charAt(0)) + app.substring(1);
       if (EXAMPLE_NAMES.contains(app)) {
-        return withFirst(installation.home().resolve("share/examples.jar"), example);
+        Path examples = installation.home().resolve("share/examples.jar");
+        return app(false, example, concat(List.of(examples), classPath), chosenApi);
       }
       throw new ParameterException(
           "'"
@@ -75,6 +80,28 @@ final class AppResolver {
     }
   }
 
+  /** Returns whether the program that was resolved uses MPI, and may start threads. */
+  boolean isThreadedMpi() {
+    return threadedMpi;
+  }
+
+  /** Reports the errors against the API that the source looks written for, if neither will do. */
+  private App source(Path file, Path classes) throws IOException {
+    String text = Files.readString(file, StandardCharsets.ISO_8859_1);
+    ParameterException first = null;
+    for (MpiApi api : chosenApi == null ? MpiApi.likeliestFor(text) : List.of(chosenApi)) {
+      List<Path> visible =
+          concat(concat(installation.classPath(), api.jars(installation)), classPath);
+      try {
+        String main = SourceCompiler.compile(file, visible, classes);
+        return program(main, concat(List.of(classes), classPath), api);
+      } catch (ParameterException e) {
+        first = first == null ? e : first;
+      }
+    }
+    throw Objects.requireNonNull(first);
+  }
+
   private App jar(Path file) throws IOException {
     Attributes headers;
     try (var jar = new JarFile(file.toFile())) {
@@ -84,7 +111,7 @@ final class AppResolver {
     }
     String main = headers.getValue(Attributes.Name.MAIN_CLASS);
     if (main != null) {
-      return withFirst(file, main.strip());
+      return program(main.strip(), concat(List.of(file), classPath), MpiApi.OPENMPI);
     }
     if (headers.getValue("Bundle-SymbolicName") == null) {
       throw new ParameterException(
@@ -99,33 +126,61 @@ final class AppResolver {
               + " is a bundle without a Main-Class, so it takes neither -cp nor arguments. Use"
               + " --deploy for its libraries and --mca for its settings.");
     }
-    return new App(true, file.toString(), "", List.of());
+    List<String> classes = List.of();
+    if (String.valueOf(headers.getValue("Import-Package")).matches("(.*,)?\\s*mpi\\s*([;,].*)?")) {
+      try (var jar = new JarFile(file.toFile())) {
+        classes =
+            jar.stream()
+                .map(JarEntry::getName)
+                .filter(name -> name.endsWith(".class"))
+                .map(name -> name.substring(0, name.lastIndexOf('.')))
+                .toList();
+      }
+    }
+    return app(true, file.toString(), List.of(), api(List.of(file), classes, MpiApi.OPENMPI));
   }
 
-  private App withFirst(Path entry, String mainClass) {
-    return program(mainClass, concat(List.of(entry), classPath));
+  private App program(String mainClass, List<Path> entries, MpiApi either) throws IOException {
+    return app(
+        false, mainClass, entries, api(entries, List.of(mainClass.replace('.', '/')), either));
   }
 
-  private App program(String mainClass, List<Path> entries) {
+  private @Nullable MpiApi api(List<Path> entries, List<String> classes, MpiApi either)
+      throws IOException {
+    try (URLClassLoader loader = loader(entries)) {
+      var usage = new MpiUsage(loader, classes);
+      MpiApi api = chosenApi != null ? chosenApi : usage.api(either);
+      threadedMpi = api != null && usage.usesThreads();
+      return api;
+    }
+  }
+
+  /** The API comes first, to hide a copy of the original that the program brings. */
+  private App app(boolean bundle, String target, List<Path> own, @Nullable MpiApi api) {
+    List<Path> entries = api == null ? own : concat(api.jars(installation), own);
     for (Path entry : entries) {
       if (entry.toString().contains(File.pathSeparator)) {
         throw new ParameterException(
             "Java cannot have " + entry + " on a class path, because of its colon. Rename it.");
       }
     }
-    return new App(false, mainClass, Installation.join(entries), arguments);
+    return new App(bundle, target, Installation.join(entries), arguments, api == MpiApi.MPJ);
   }
 
   private static List<Path> concat(List<Path> first, List<Path> second) {
     return Stream.concat(first.stream(), second.stream()).toList();
   }
 
-  private static boolean holds(List<Path> classPath, String className) throws IOException {
+  private static URLClassLoader loader(List<Path> classPath) throws IOException {
     List<URL> urls = new ArrayList<>();
     for (Path entry : classPath) {
       urls.add(entry.toUri().toURL());
     }
-    try (var loader = new URLClassLoader(urls.toArray(new URL[0]), null)) {
+    return new URLClassLoader(urls.toArray(new URL[0]), null);
+  }
+
+  private static boolean holds(List<Path> classPath, String className) throws IOException {
+    try (URLClassLoader loader = loader(classPath)) {
       return loader.findResource(className.replace('.', '/') + ".class") != null;
     }
   }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** The options that set parameters, as a picocli mixin. */
@@ -21,6 +22,13 @@ final class McaOptions {
 
   @Option(names = "--tune", paramLabel = "FILE", description = "Reads parameters from a file.")
   private List<Path> tunes = new ArrayList<>();
+
+  /** Returns whether these settings ask for a vprotocol. */
+  static boolean namesProtocol(LaunchSettings settings) {
+    return Stream.of("vprotocol", "vprotocol_base_include")
+        .flatMap(key -> settings.text(key).stream())
+        .anyMatch(list -> !list.isBlank() && !list.contains("^"));
+  }
 
   /** Reads every source of parameters, or throws {@link ParameterException}. */
   LaunchSettings read() {

@@ -31,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -88,6 +87,7 @@ final class RankCommand implements Callable<Integer> {
     try (Session session =
         new Sessions(settings.sessionRoot()).create(name, settings.jobLabel(), false)) {
       App app = program.resolve(session);
+      settings = program.settings(parameters, settings);
       if (needsSecondJvm(settings)) {
         return supervise(app, settings, session, task);
       }
@@ -107,11 +107,9 @@ final class RankCommand implements Callable<Integer> {
 
   /** A protocol may ask for restarts, and the user's options or variables may stop a JVM. */
   private boolean needsSecondJvm(LaunchSettings settings) {
-    boolean protocol =
-        Stream.of("vprotocol", "vprotocol_base_include")
-            .flatMap(key -> settings.text(key).stream())
-            .anyMatch(list -> !list.isBlank() && !list.contains("^"));
-    return protocol || !program.jvmOptions().isEmpty() || !settings.rankEnvironment().isEmpty();
+    return McaOptions.namesProtocol(settings)
+        || !program.jvmOptions().isEmpty()
+        || !settings.rankEnvironment().isEmpty();
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.mca4j.launcher;
 
 import io.mca4j.framework.ParameterException;
+import io.mca4j.launcher.control.App;
 import io.mca4j.launcher.session.Session;
 import io.mca4j.launcher.session.Sessions;
 import io.mca4j.launcher.supervise.JobPlan;
@@ -61,6 +62,7 @@ final class RunCommand implements Callable<Integer> {
     LaunchSettings settings = parameters.read();
     try (Session session =
         new Sessions(settings.sessionRoot()).create(name, settings.jobLabel(), true)) {
+      App app = program.resolve(session);
       var plan =
           new JobPlan(
               session.id(),
@@ -68,8 +70,8 @@ final class RunCommand implements Callable<Integer> {
               size,
               size,
               IntStream.range(0, size).boxed().toList(),
-              program.resolve(session),
-              settings,
+              app,
+              program.settings(parameters, settings),
               program.frameworkProperties(),
               program.jvmOptions(),
               tagOutput);

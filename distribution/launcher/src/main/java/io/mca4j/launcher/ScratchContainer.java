@@ -52,7 +52,7 @@ final class ScratchContainer implements AutoCloseable {
         new LauncherLink(
             null,
             new Message.Start(
-                properties, self, folder.toString(), new App(false, "", "", List.of())));
+                properties, self, folder.toString(), new App(false, "", "", List.of(), false)));
     ScratchContainer scratch;
     try {
       scratch =

@@ -8,6 +8,7 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,9 +47,10 @@ public final class ClassPathBundles implements ModuleConnector, FrameworkUtilHel
       Path twin = installation.home().resolve("lib").resolve(bundle.getFileName());
       locations.add(isOnClassPath(twin) ? SCHEME + twin : Container.location(bundle));
     }
-    URL mark = LOADER.getResource(MARK);
-    if (mark != null && mark.openConnection() instanceof JarURLConnection jar) {
-      locations.add(SCHEME + Installation.path(jar.getJarFileURL()));
+    for (URL mark : Collections.list(LOADER.getResources(MARK))) {
+      if (mark.openConnection() instanceof JarURLConnection jar) {
+        locations.add(SCHEME + Installation.path(jar.getJarFileURL()));
+      }
     }
     return locations;
   }

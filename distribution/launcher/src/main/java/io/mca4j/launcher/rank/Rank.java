@@ -117,8 +117,10 @@ final class Rank {
         BundleApp.run(container, Path.of(app.target()));
         inBundleStart = false;
       } else {
+        Job job = Job.current();
         MainMethod.call(
-            MainMethod.load(app.target(), ClassLoader.getSystemClassLoader()), app.arguments());
+            MainMethod.load(app.target(), ClassLoader.getSystemClassLoader()),
+            app.arguments(job.rank(), job.size()));
       }
     } catch (Throwable e) {
       fail(e);

@@ -61,7 +61,7 @@ class LocalWireupTest extends WireupContract {
               size,
               size,
               IntStream.range(0, size).boxed().toList(),
-              new App(false, "", "", List.of()),
+              new App(false, "", "", List.of(), false),
               LaunchSettings.read(List.of(), List.of(), Map.of("HOME", home.toString()), home),
               Map.of(),
               List.of(args).subList(2, args.length),
