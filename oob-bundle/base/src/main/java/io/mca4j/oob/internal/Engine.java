@@ -3,9 +3,11 @@ package io.mca4j.oob.internal;
 import io.mca4j.framework.McaContext;
 import io.mca4j.mpool.Block;
 import io.mca4j.oob.internal.calls.Endpoint;
+import io.mca4j.oob.internal.calls.Inspector;
 import io.mca4j.oob.internal.calls.Membership;
 import io.mca4j.oob.internal.calls.NoticeService;
 import io.mca4j.oob.internal.calls.Outcomes;
+import io.mca4j.oob.internal.calls.Sleepers;
 import io.mca4j.oob.internal.calls.Transfers;
 import io.mca4j.oob.internal.calls.Waits;
 import io.mca4j.oob.internal.channel.Channels;
@@ -34,6 +36,7 @@ final class Engine {
   final Progress progress;
   final Endpoint endpoint;
   final NoticeService notices;
+  final Inspector inspector;
   final Recovery recovery;
   final Swaps swaps;
 
@@ -53,7 +56,10 @@ final class Engine {
     Routes routes = new Routes(channels.peers, wireup.identity());
     poller = new Poller(channels.peers, routes, whileWaiting == null);
     progress = new Progress(local, poller, wireup.identity().localSize(), whileWaiting);
-    Waits waits = new Waits(local, requests, channels, progress);
+    Sleepers sleepers = new Sleepers(local);
+    int incarnation = wireup.identity().incarnation();
+    inspector = new Inspector(local, matchers, channels, progress, sleepers, incarnation);
+    Waits waits = new Waits(local, requests, channels, progress, sleepers);
     notices = new NoticeService(local, channels, progress, waits);
     recovery = new Recovery(local, hooks, matchers, requests, channels, progress);
     Membership membership =

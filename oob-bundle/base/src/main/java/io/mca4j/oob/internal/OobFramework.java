@@ -10,6 +10,7 @@ import io.mca4j.framework.admin.Selector;
 import io.mca4j.mpool.Pools;
 import io.mca4j.oob.Notices;
 import io.mca4j.oob.Oob;
+import io.mca4j.oob.inspect.Inspection;
 import io.mca4j.oob.intercept.Interception;
 import io.mca4j.oob.transport.Transport;
 import java.time.Duration;
@@ -76,6 +77,7 @@ public final class OobFramework implements Framework<Transport> {
     engine = opened;
     services.add(bundle.registerService(Oob.class, opened.endpoint, null));
     services.add(bundle.registerService(Notices.class, opened.notices, null));
+    services.add(bundle.registerService(Inspection.class, opened.inspector, null));
     services.add(bundle.registerService(Interception.class, opened.recovery, null));
   }
 

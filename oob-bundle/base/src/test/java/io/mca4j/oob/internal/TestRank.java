@@ -5,6 +5,7 @@ import io.mca4j.framework.testing.TestContext;
 import io.mca4j.mpool.Block;
 import io.mca4j.oob.Notices;
 import io.mca4j.oob.Oob;
+import io.mca4j.oob.inspect.Inspection;
 import io.mca4j.oob.intercept.Interception;
 import io.mca4j.oob.internal.wire.Contacts;
 import io.mca4j.oob.transport.Transport;
@@ -58,6 +59,10 @@ public final class TestRank implements AutoCloseable {
 
   public Notices notices() {
     return engine.notices;
+  }
+
+  public Inspection inspection() {
+    return engine.inspector;
   }
 
   public Interception interception() {

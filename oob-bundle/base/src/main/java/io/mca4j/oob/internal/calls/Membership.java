@@ -172,6 +172,7 @@ public final class Membership implements Wireup.Listener {
     } finally {
       local.phase = LocalRank.Phase.LEFT;
     }
+    progress.update(progress::poll); // What the last rank sent to no receive is a leftover too.
   }
 
   Duration ping(int rank, Duration timeout) {

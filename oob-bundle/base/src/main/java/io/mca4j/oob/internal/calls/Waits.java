@@ -14,6 +14,7 @@ import io.mca4j.oob.internal.match.Group;
 import io.mca4j.oob.internal.match.Op;
 import io.mca4j.oob.internal.match.Requests;
 import io.mca4j.oob.internal.progress.Progress;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -35,10 +36,13 @@ public final class Waits {
   private final Requests requests;
   private final Channels channels;
   private final Progress progress;
+  private final Sleepers sleepers;
 
   private long awakeNs;
 
-  public Waits(LocalRank local, Requests requests, Channels channels, Progress progress) {
+  public Waits(
+      LocalRank local, Requests requests, Channels channels, Progress progress, Sleepers sleepers) {
+    this.sleepers = sleepers;
     this.local = local;
 
     this.requests = requests;
@@ -59,6 +63,13 @@ public final class Waits {
     return progress.step(idle, Math.min(maxSleepNs, DEMAND_ALL_NS));
   }
 
+  private void end(Sleepers.@Nullable Sleeper sleeper) {
+    progress.endWait();
+    if (sleeper != null) {
+      sleepers.remove(sleeper);
+    }
+  }
+
   /** Has a receive's source send what it may be withholding. */
   void demand(Op op) {
     if (channels.anyWithheld() && op.isUnmatched()) {
@@ -71,18 +82,22 @@ public final class Waits {
       progress.flush();
       return;
     }
+    Sleepers.Sleeper sleeper = null;
     progress.beginWait();
     try {
       for (long idle = Progress.FRESH; !op.done; idle = step(idle, Long.MAX_VALUE)) {
         demand(op);
-        Failure reason = Progress.willSleep(idle) ? whyHopeless(op) : null;
-        if (reason != null) {
-          requests.fail(op, reason);
-          return;
+        if (Progress.willSleep(idle)) {
+          sleeper = sleeper != null ? sleeper : sleepers.add(op, Sleepers.NONE, true);
+          Failure reason = whyHopeless(op);
+          if (reason != null) {
+            requests.fail(op, reason);
+            return;
+          }
         }
       }
     } finally {
-      progress.endWait();
+      end(sleeper);
     }
   }
 
@@ -102,11 +117,13 @@ public final class Waits {
     boolean timed = timeoutNs != UNINTERRUPTIBLY;
     long startNs = timed ? local.nowNs() : 0;
     long leftNs = Long.MAX_VALUE;
+    Sleepers.Sleeper sleeper = null;
     progress.beginWait();
     try {
       long seen = -1;
       for (long idle = Progress.FRESH; ; idle = step(idle, leftNs)) {
         if (Progress.willSleep(idle)) {
+          sleeper = sleeper != null ? sleeper : sleepers.add(null, among, !timed);
           failOneIfAllHopeless(among, timed && timeoutNs <= ENDLESS_NS);
         }
         if (seen != requests.completions || channels.anyWithheld()) {
@@ -137,7 +154,7 @@ public final class Waits {
         }
       }
     } finally {
-      progress.endWait();
+      end(sleeper);
     }
   }
 
@@ -168,6 +185,7 @@ public final class Waits {
     channels.expectFrom(source);
     Peer peer = local.isPeer(source) ? channels.peers.get(source) : null;
     Failure earlier = peer == null ? null : peer.lastGiveUp;
+    Sleepers.Sleeper sleeper = null;
     progress.beginWait();
     try {
       for (long idle = Progress.FRESH; ; idle = step(idle, Long.MAX_VALUE)) {
@@ -179,6 +197,10 @@ public final class Waits {
         if (!wait) {
           return null;
         }
+        if (sleeper == null && Progress.willSleep(idle)) {
+          Op probe = new Op().beginReceive(group, MemorySegment.NULL, group.member(source), tag);
+          sleeper = sleepers.add(probe, Sleepers.NONE, true);
+        }
         Failure reason = Progress.willSleep(idle) ? whyNoMessage(group, source) : null;
         if (reason != null) {
           throw reason.exception();
@@ -188,7 +210,7 @@ public final class Waits {
         }
       }
     } finally {
-      progress.endWait();
+      end(sleeper);
     }
   }
 
@@ -197,9 +219,13 @@ public final class Waits {
     channels.expectFrom(rank);
     Peer peer = local.isPeer(rank) ? channels.peers.get(rank) : null;
     Failure earlier = peer == null ? null : peer.lastGiveUp;
+    Sleepers.Sleeper sleeper = null;
     progress.beginWait();
     try {
       for (long idle = Progress.FRESH; !done.getAsBoolean(); idle = step(idle, Long.MAX_VALUE)) {
+        if (sleeper == null && Progress.willSleep(idle)) {
+          sleeper = sleepers.add(null, Sleepers.NONE, false);
+        }
         local.throwIfFailed();
         if (peer != null) {
           peer.throwIfGivenUpSince(earlier);
@@ -208,7 +234,7 @@ public final class Waits {
         }
       }
     } finally {
-      progress.endWait();
+      end(sleeper);
     }
   }
 

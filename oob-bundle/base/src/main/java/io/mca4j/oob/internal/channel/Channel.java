@@ -15,6 +15,7 @@ public final class Channel implements PeerListener {
   public final SendQueue out;
   public final ReceiveQueue in;
   public long lastPong;
+  public long answersReceived;
   private final Channels channels;
 
   Channel(Channels channels, Peer peer, SendQueue out, ReceiveQueue in) {
@@ -35,6 +36,7 @@ public final class Channel implements PeerListener {
 
   private void dispatch(
       int kind, long number, long word1, MemorySegment payload, long offset, int length) {
+    answersReceived += Frame.isAnswer(kind) ? 1 : 0;
     switch (kind) {
       case Frame.DATA -> in.onData(number, word1, payload, offset, length);
       case Frame.OFFER ->
@@ -72,6 +74,7 @@ public final class Channel implements PeerListener {
 
   @Override
   public void onRestart() {
+    answersReceived = 0;
     out.reset();
     in.reset();
   }

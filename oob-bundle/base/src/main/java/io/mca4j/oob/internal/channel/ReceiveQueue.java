@@ -133,6 +133,7 @@ public final class ReceiveQueue {
       local.counters.dropped++;
       discard(arrival, Frame.TAKEN);
     } else if (local.hasFinished()) {
+      local.leftovers.accept(arrival.envelope());
       discard(arrival, Frame.REFUSED);
     } else {
       Matcher matcher = matchers.of(arrival.context);
@@ -140,6 +141,7 @@ public final class ReceiveQueue {
       if (receive != null) {
         deliver(arrival, receive);
       } else if (matcher.isClosed()) {
+        local.leftovers.accept(arrival.envelope());
         discard(arrival, Frame.TAKEN);
       } else {
         matcher.hold(arrival);
@@ -255,7 +257,7 @@ public final class ReceiveQueue {
     }
   }
 
-  boolean hasRendezvous() {
+  public boolean hasRendezvous() {
     return !filling.members().isEmpty();
   }
 

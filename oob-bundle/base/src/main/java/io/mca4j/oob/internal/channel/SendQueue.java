@@ -303,6 +303,9 @@ public final class SendQueue {
   void onDeclined(long sequence, boolean refused) {
     if (offered.first(sequence) instanceof Op send) {
       if (refused) {
+        if (local.hasFinished()) {
+          local.leftovers.accept(send.envelope());
+        }
         String text = "it finished without receiving the message with tag " + send.tag + ".";
         requests.fail(send, new Failure(Kind.DEADLOCK, "Cannot send to " + peer + ": " + text));
       } else {
@@ -373,6 +376,10 @@ public final class SendQueue {
     resumed = false;
     spent = 0;
     returned = 0;
+  }
+
+  public boolean isStreaming() {
+    return !streaming.isEmpty() || !lent.isEmpty();
   }
 
   boolean hasRendezvous() {

@@ -44,6 +44,9 @@ public final class Peer {
   /** Why calls last gave up on reaching it; a new object each time. */
   public @Nullable Failure lastGiveUp;
 
+  /** Counts the {@linkplain Frame#isAnswer answers} to its present incarnation. */
+  public long answersSent;
+
   final Peers peers;
   final PeerListener listener;
   final List<Connection> connections = new ArrayList<>();
@@ -135,6 +138,7 @@ public final class Peer {
   /** Sends a frame that is not a message, now or as soon as there is a route with room. */
   public void control(int kind, long number, long word1, MemorySegment payload) {
     long word0 = Frame.word(kind, number);
+    answersSent += Frame.isAnswer(kind) ? 1 : 0;
     if (route == null || !controls.isEmpty() || !route.send(word0, word1, payload, false)) {
       controls.add(new Control(word0, word1, payload));
       if (route == null) {
@@ -166,6 +170,7 @@ public final class Peer {
     routelessSinceNs = peers.local.nowNs();
     notes.clear();
     controls.clear();
+    answersSent = 0;
     listener.onRestart();
   }
 

@@ -3,7 +3,9 @@ package io.mca4j.oob.internal.local;
 import io.mca4j.framework.McaContext;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaException.Kind;
+import io.mca4j.oob.inspect.Inspection;
 import io.mca4j.wireup.Wireup;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,9 @@ public final class LocalRank {
 
   /** The last reading of the application's clock. */
   public long lastClock;
+
+  /** See {@link Inspection#onLeftover}. */
+  public Consumer<Inspection.Envelope> leftovers = _ -> {};
 
   private final Wireup wireup;
   private final LongSupplier clockNs;

@@ -1,5 +1,6 @@
 package io.mca4j.oob.internal.match;
 
+import io.mca4j.oob.inspect.Inspection;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -47,5 +48,9 @@ public final class Arrival {
     if (heldIn != null) {
       heldIn.release(this);
     }
+  }
+
+  public Inspection.Envelope envelope() {
+    return new Inspection.Envelope(Inspection.Role.HELD, source, context, tag, bytes);
   }
 }

@@ -22,10 +22,18 @@ public final class Matcher extends Node {
 
   private final KeyedQueues posted = new KeyedQueues();
   private final KeyedQueues early = new KeyedQueues();
+
+  /** This rank's id of the context. */
+  final int context;
+
   private State state = State.UNOPENED;
-  private int receives;
+  int receives;
   private int wildcards;
-  private int arrivals;
+  int arrivals;
+
+  Matcher(int context) {
+    this.context = context;
+  }
 
   private static long pattern(int source, int tag) {
     return (long) source << 32 | (tag & 0xFFFF_FFFFL);

@@ -10,9 +10,9 @@ public final class Matchers {
   private static final long MAX_SPARE_BYTES = 8 << 20;
 
   /** Holds the messages that probes have claimed. Nothing is matched against it. */
-  public final Matcher claimed = new Matcher();
+  public final Matcher claimed = new Matcher(-1);
 
-  private final Matcher world = new Matcher();
+  private final Matcher world = new Matcher(0);
   private final KeyedQueues byContext = new KeyedQueues();
   private final ArrayDeque<Arrival> spare = new ArrayDeque<>();
   private long spareBytes;
@@ -25,7 +25,7 @@ public final class Matchers {
     if (byContext.first(context) instanceof Matcher matcher) {
       return matcher;
     }
-    Matcher matcher = new Matcher();
+    Matcher matcher = new Matcher(context);
     byContext.add(context, matcher);
     return matcher;
   }
@@ -41,6 +41,14 @@ public final class Matchers {
 
   public List<Arrival> arrivals() {
     return all().flatMap(matcher -> matcher.arrivals().stream()).toList();
+  }
+
+  public long receiveCount() {
+    return all().mapToLong(matcher -> matcher.receives).sum();
+  }
+
+  public long arrivalCount() {
+    return all().mapToLong(matcher -> matcher.arrivals).sum();
   }
 
   public Arrival newArrival(int source, int context, int tag, long sequence, long bytes) {

@@ -2,6 +2,7 @@ package io.mca4j.oob.internal.match;
 
 import io.mca4j.oob.Request;
 import io.mca4j.oob.Status;
+import io.mca4j.oob.inspect.Inspection;
 import io.mca4j.oob.internal.local.Failure;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -105,5 +106,10 @@ public final class Op extends Node implements Request {
   public void describe(int ownRank, Status status) {
     status.set(group.member(isSend ? ownRank : rank), tag, bytes);
     throwIfFailed();
+  }
+
+  public Inspection.Envelope envelope() {
+    Inspection.Role role = isSend ? Inspection.Role.SEND : Inspection.Role.RECEIVE;
+    return new Inspection.Envelope(role, rank, group.matcher.context, tag, bytes);
   }
 }

@@ -101,6 +101,9 @@ public final class Gate {
   private void enterSlowly() {
     lock.lock();
     if (multiple) {
+      if (caller.thread != Thread.currentThread()) {
+        caller = new Caller(Thread.currentThread());
+      }
       onReturn.run();
       return;
     }
@@ -182,6 +185,12 @@ public final class Gate {
         LockSupport.parkNanos(REVOKE_PAUSE_NS);
       }
     }
+  }
+
+  /** Needs no lock, and so may be a moment old. */
+  public @Nullable Thread latestCaller() {
+    Thread thread = caller.thread;
+    return thread.isAlive() ? thread : null;
   }
 
   /** Returns whether a thread is waiting for the engine. */

@@ -57,6 +57,12 @@ public final class Progress implements ActiveTransport.Listener {
   /** Calls that are waiting. The background thread reads it and the poll count without the gate. */
   private int waiters;
 
+  /**
+   * The background thread's samples: the time waited, less the start of a wait that goes on. It is
+   * negative during that.
+   */
+  private volatile long waitedNs;
+
   @SuppressWarnings("NullAway") // the gate keeps the reference, and uses it only later
   public Progress(LocalRank local, Poller poller, int localRanks, @Nullable Runnable whileWaiting) {
     this.local = local;
@@ -250,12 +256,27 @@ public final class Progress implements ActiveTransport.Listener {
     LockSupport.unpark(background);
   }
 
+  /** Returns the time that calls have waited so far. It needs no gate. */
+  public long waitedNs() {
+    long sampled = waitedNs;
+    return sampled >= 0 ? sampled : sampled + System.nanoTime() - originNs;
+  }
+
+  private void sampleWaiting() {
+    long sampled = waitedNs;
+    if ((waiters > 0) == (sampled >= 0)) {
+      long now = System.nanoTime() - originNs;
+      waitedNs = sampled >= 0 ? sampled - now : sampled + now;
+    }
+  }
+
   private void runInBackground() {
     gate.registerKernelBarrier();
     long pauseNs = tickNs;
     int ticksAsleep = 0;
     while (!stopped) {
       long polls = poller.polls();
+      sampleWaiting();
       LockSupport.parkNanos(this, paused ? pauseNs : tickNs);
       paused = false;
       if (gate.hasSleepers()) {

@@ -83,6 +83,14 @@ public final class Frame {
     return (int) label;
   }
 
+  /**
+   * Returns whether a frame of this kind, though no message, can end a wait or lead to one that
+   * does.
+   */
+  public static boolean isAnswer(int kind) {
+    return kind == ACCEPT || kind == TAKEN || kind == REFUSED || kind == QUERY;
+  }
+
   public static int kind(long word) {
     return (int) (word >>> NUMBER_BITS);
   }
