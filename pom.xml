@@ -56,6 +56,7 @@
     <!-- Only the optimising compiler shows a missing fence in lock-free code. -->
     <test.compiler.level>4</test.compiler.level>
     <test.jvm.options>--enable-native-access=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=${test.compiler.level}</test.jvm.options>
+    <jcstress.version>0.16</jcstress.version>
     <!-- Soaks carry the JUnit tag "soak" and run under -Psoak. -->
     <test.excluded.tags>soak</test.excluded.tags>
     <!-- Modules, links and queue nodes are told apart by identity throughout. -->

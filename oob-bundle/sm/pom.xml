@@ -12,7 +12,6 @@
   <name>mca4j oob sm</name>
   <properties>
     <bundle.name>io.mca4j.oob.sm</bundle.name>
-    <jcstress.version>0.16</jcstress.version>
   </properties>
   <dependencies>
     <dependency>

@@ -22,7 +22,7 @@ final class Cache {
   static final long NO_OWNER = -1;
 
   /** Threads that allocate little never bias, so they never cost a fence or queue a release. */
-  private static final int USES_BEFORE_BIAS = 128;
+  static final int USES_BEFORE_BIAS = 128;
 
   /**
    * Fetching the queue moves its cache line. After a shorter batch, fresh slots let the next one
