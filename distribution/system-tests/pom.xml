@@ -13,7 +13,6 @@
   <properties>
     <bnd.skip>true</bnd.skip>
     <!-- There is no jar. -->
-    <bnd.baseline.skip>true</bnd.baseline.skip>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- These JVMs only start jobs and wait, so they leave the cores to the jobs. -->
