@@ -14,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,6 +57,16 @@ class ShellSocketTest {
     assumeTrue(
         Files.getAttribute(folder, "unix:uid").equals(0) && Files.isExecutable(setpriv),
         "acting as another user needs root and setpriv");
+    List<String> javaAsNobody =
+        List.of(
+            setpriv.toString(),
+            "--reuid=65534",
+            "--regid=65534",
+            "--clear-groups",
+            System.getProperty("java.home") + "/bin/java",
+            "-XX:-UsePerfData");
+    assumeTrue(
+        start(javaAsNobody, "--version").waitFor() == 0, "the other user cannot run this JDK");
     String resource = Caller.class.getName().replace('.', '/') + ".class";
     try (InputStream bytes = Caller.class.getResourceAsStream("/" + resource)) {
       Files.createDirectories(folder.resolve(resource).getParent());
@@ -68,22 +79,15 @@ class ShellSocketTest {
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxrwxrwx"));
       }
       Process other =
-          new ProcessBuilder(
-                  setpriv.toString(),
-                  "--reuid=65534",
-                  "--regid=65534",
-                  "--clear-groups",
-                  System.getProperty("java.home") + "/bin/java",
-                  "-XX:-UsePerfData",
-                  "-cp",
-                  folder.toString(),
-                  Caller.class.getName(),
-                  path.toString())
-              .start();
+          start(javaAsNobody, "-cp", folder.toString(), Caller.class.getName(), path.toString());
       String said = new String(other.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-      assumeTrue(
-          other.waitFor() == 0, "the other user cannot run this JDK or reach the temporary folder");
+      assertThat(other.waitFor()).isZero();
       assertThat(said).isEqualTo("-1");
     }
+  }
+
+  private static Process start(List<String> program, String... arguments) throws Exception {
+    return new ProcessBuilder(Stream.concat(program.stream(), Stream.of(arguments)).toList())
+        .start();
   }
 }

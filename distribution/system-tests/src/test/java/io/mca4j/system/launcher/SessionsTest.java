@@ -2,6 +2,7 @@ package io.mca4j.system.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.mca4j.system.Mca;
 import io.mca4j.system.Running;
@@ -114,9 +115,13 @@ class SessionsTest {
         .assertRefused("too long", "mca_session_dir");
     mca.run("run", "--mca", "mca_session_dir", "~/jobs", "ep", "S")
         .assertRefused("whole path", "mca_session_dir");
+  }
 
-    org.junit.jupiter.api.Assumptions.assumeTrue(
+  @Test
+  void aSessionFolderOfAnotherUserIsRefused() throws IOException {
+    assumeTrue(
         Files.getAttribute(mca.dir(), "unix:uid").equals(0), "only root can give a folder away");
+    Files.createDirectories(mca.sessions());
     Files.setPosixFilePermissions(mca.sessions(), PosixFilePermissions.fromString("rwx------"));
     Files.setAttribute(mca.sessions(), "unix:uid", 65534);
     mca.run("run", "ep", "S").assertRefused("another user");

@@ -10,7 +10,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,13 +32,15 @@ final class KillSoakTest {
   @RegisterExtension final Mca mca = new Mca();
   private final SplittableRandom random = new SplittableRandom(SEED);
   private final Map<List<?>, List<String>> undisturbed = new HashMap<>();
+  private int swaps;
 
   @Test
   void aFewKills() throws InterruptedException {
     assertThat(
             run(3, List.of("heat", 64, 3_000), "tcp", 2)
-                + run(2, List.of("stream", 2), "sm,tcp", 3))
+                + run(2, List.of("stream", 10), "sm,tcp", 3))
         .isGreaterThanOrEqualTo(2);
+    assertThat(swaps).isPositive();
   }
 
   @Test
@@ -53,6 +54,7 @@ final class KillSoakTest {
       kills += run(4, programs.get(job % 3), job % 2 == 0 ? "sm,tcp" : "tcp", 12);
       System.out.println("seed " + SEED + ": " + kills + " kills in " + (job + 1) + " jobs");
     }
+    assertThat(swaps).isPositive();
   }
 
   /** Runs one job, checks its result, and returns how many restarts it took. */
@@ -76,16 +78,13 @@ final class KillSoakTest {
             100,
             program);
     job.awaitThat("a first record in a log", this::hasLogged);
-    List<Running> swaps = new ArrayList<>();
+    int swapsHere = 0;
     for (int kill = 0; kill < maxKills && job.isAlive(); kill++) {
-      if (oob.contains(",") && random.nextInt(3) == 0) {
-        swaps.add(
-            mca.start(
-                "shell",
-                "--job",
-                "j",
-                "-c",
-                "mca:swap oob " + (swaps.size() % 2 == 0 ? "tcp" : "sm")));
+      String transport = swapsHere % 2 == 0 ? "tcp" : "sm";
+      Running swap = null;
+      if (oob.contains(",") && (kill == 0 || random.nextInt(3) == 0)) {
+        swap = startSwap(transport);
+        swapsHere++;
       }
       Thread.sleep(random.nextInt(kill == 0 ? 100 : 1500));
       List<ProcessHandle> victims = job.handle().children().sorted().toList();
@@ -93,9 +92,11 @@ final class KillSoakTest {
         (random.nextInt(12) == 0 ? victims : List.of(victims.get(random.nextInt(victims.size()))))
             .forEach(ProcessHandle::destroyForcibly);
       }
+      if (swap != null) {
+        finishSwap(job, swap, transport);
+      }
     }
     Result result = job.awaitExit(LONG_RUN).assertSuccess();
-    swaps.forEach(Running::awaitExit);
     if (program.getFirst().equals("stream")) {
       assertThat(result.value("received")).isEqualTo(result.value("sent"));
       assertThat(result.lines())
@@ -112,6 +113,25 @@ final class KillSoakTest {
                           mca.start("run", "-n", 2, program).awaitExit(LONG_RUN).assertSuccess())));
     }
     return (int) result.err().lines().filter(line -> line.contains("restart")).count();
+  }
+
+  private Running startSwap(String transport) {
+    return mca.start("shell", "--job", "j", "-c", "mca:swap oob " + transport);
+  }
+
+  /**
+   * A swap that a kill has cut short must succeed when it is repeated, unless the job is ending.
+   */
+  private void finishSwap(Running job, Running swap, String transport) {
+    Result result = swap.awaitExit();
+    if (result.status() != 0) {
+      result = startSwap(transport).awaitExit();
+    }
+    if (result.status() == 0) {
+      swaps++;
+    } else {
+      assertThat(job.out()).as("the results of a job that refused %s", result).isNotEmpty();
+    }
   }
 
   private boolean hasLogged() {
