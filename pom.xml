@@ -239,6 +239,29 @@
     </pluginManagement>
     <plugins>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- bnd reads the last build's manifest, and would mix a package's old version into the
+                 new one. Removing it every time would have every module compiled again. -->
+            <id>remove-outdated-manifest</id>
+            <phase>initialize</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>sh</executable>
+              <arguments>
+                <argument>-c</argument>
+                <argument>[ ! -f "$0" ] || [ -z "$(find src/main -name package-info.java -newer "$0")" ] || rm "$0"</argument>
+                <argument>${project.build.outputDirectory}/META-INF/MANIFEST.MF</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <groupId>biz.aQute.bnd</groupId>
         <artifactId>bnd-maven-plugin</artifactId>
         <version>7.4.0</version>
