@@ -30,6 +30,9 @@ final class Head {
   private static final int TRACKS_AT = 40;
   private static final int TRACK_BYTES = 24;
 
+  /** btrfs moves a shorter file into its metadata, and gives up the block that was reserved. */
+  private static final int LEAST_BYTES = 4096;
+
   private Head() {}
 
   static long startAt(int track) {
@@ -46,7 +49,7 @@ final class Head {
 
   static MemorySegment create(Storage storage, int rank, int ranks) throws IOException {
     storage.delete(NAME);
-    MemorySegment head = storage.create(NAME, startAt(ranks + OWN_TRACKS));
+    MemorySegment head = storage.create(NAME, Math.max(LEAST_BYTES, startAt(ranks + OWN_TRACKS)));
     head.set(CheckedWord.LONG, VERSION_AT, VERSION);
     CheckedWord.write(head, RANK_AT, rank);
     CheckedWord.write(head, RANKS_AT, ranks);
@@ -96,7 +99,8 @@ final class Head {
               + " of "
               + CheckedWord.read(head, RANKS_AT));
     }
-    if (head.byteSize() != startAt(ranks + OWN_TRACKS)) {
+    long used = startAt(ranks + OWN_TRACKS);
+    if (head.byteSize() != used && head.byteSize() != Math.max(LEAST_BYTES, used)) {
       throw LogFault.damaged(storage, NAME + " has the wrong length");
     }
   }
