@@ -1,9 +1,9 @@
 #!/bin/sh
-# slurm.sh FOLDER: starts a Slurm cluster of this one host. Its commands then need
-# SLURM_CONF=FOLDER/slurm.conf. Run it inside namespaces, whose end also ends the daemons.
+# slurm.sh FOLDER COUNT WIDTH RSH: starts a Slurm cluster of the hosts that hosts.sh made. Its commands
+# then need SLURM_CONF=FOLDER/slurm.conf. Run it on the switch, whose end also ends the daemons.
 set -e
-folder=$1 host=$(hostname)
-mkdir -p "$folder/state" "$folder/spool"
+folder=$1 count=$2 width=$3 rsh=$4 host=$(hostname)
+mkdir -p "$folder/state"
 (umask 077 && head -c 128 /dev/urandom >"$folder/munge.key")
 munged --force --key-file "$folder/munge.key" --socket "$folder/munge.socket" \
   --pid-file "$folder/munge.pid" --log-file "$folder/munge.log" --seed-file "$folder/munge.seed"
@@ -13,24 +13,25 @@ SlurmctldHost=$host
 SlurmUser=root
 AuthInfo=socket=$folder/munge.socket
 StateSaveLocation=$folder/state
-SlurmdSpoolDir=$folder/spool
+SlurmdSpoolDir=$folder/spool-%n
 SlurmctldPidFile=$folder/slurmctld.pid
-SlurmdPidFile=$folder/slurmd.pid
+SlurmdPidFile=$folder/slurmd-%n.pid
 SlurmctldLogFile=$folder/slurmctld.log
-SlurmdLogFile=$folder/slurmd.log
-TmpFS=$folder
+SlurmdLogFile=$folder/slurmd-%n.log
+TmpFS=$folder/../local
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
 SlurmdParameters=config_overrides
 MpiDefault=none
-NodeName=$host CPUs=8
+TreeWidth=$width
+NodeName=node[1-$count] CPUs=8
 PartitionName=all Nodes=ALL Default=YES State=UP
 END
 printf 'CgroupPlugin=cgroup/v1\n' >"$folder/cgroup.conf"
 export SLURM_CONF="$folder/slurm.conf"
 slurmctld
-slurmd
+for i in $(seq "$count"); do "$rsh" "node$i" slurmd; done
 for _ in $(seq 240); do
   [ "$(sinfo --noheader --format %T 2>/dev/null)" != idle ] || exit 0
   sleep 0.25

@@ -39,6 +39,9 @@ public final class WireupProbe {
       Thread.sleep(300);
       Files.writeString(lateness, "leaving");
     }
+    while (!wireup.leaveWaitsForAll() && !Files.exists(lateness)) {
+      Thread.sleep(10); // In a job, the base waits for the others.
+    }
     wireup.leave();
     boolean cards =
         IntStream.range(0, self.size()).allMatch(rank -> wireup.card(rank).equals(card(rank)));

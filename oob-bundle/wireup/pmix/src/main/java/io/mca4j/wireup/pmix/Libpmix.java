@@ -87,13 +87,13 @@ final class Libpmix {
     require("PMIx_Commit", 0, 0, 0, 0);
   }
 
-  /** Waits for all ranks. With {@code collect}, what they have put is brought to every host. */
-  void fence(boolean collect) {
+  /** Waits for all ranks, and brings what they have put to every host. */
+  void fence() {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment info = arena.allocate(INFO_BYTES, Long.BYTES);
       info.setString(0, "pmix.collect");
       info.set(JAVA_SHORT, INFO_VALUE_OFFSET, TYPE_BOOL);
-      info.set(JAVA_BYTE, INFO_VALUE_OFFSET + DATA_OFFSET, (byte) (collect ? 1 : 0));
+      info.set(JAVA_BYTE, INFO_VALUE_OFFSET + DATA_OFFSET, (byte) 1);
       require("PMIx_Fence", process(arena, RANK_WILDCARD).address(), 1, info.address(), 1);
     }
   }

@@ -18,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A job's start and end, as puts, fences and gets. Rank 0 makes the job's id and secret. */
+/** A job's start, as puts, fences and gets. Rank 0 makes the job's id and secret. */
 final class PmixWireup implements Wireup {
   private static final String JOB_KEY = "mca4j1.job";
   private static final String CARD_KEY = "mca4j1.card";
@@ -80,9 +80,17 @@ final class PmixWireup implements Wireup {
     return cards.computeIfAbsent(rank, _ -> required(rank, CARD_KEY));
   }
 
+  /**
+   * No fence can end a job. Under Slurm one that collects nothing may wait for no other node, and
+   * any may time out while a rank still computes.
+   */
+  @Override
+  public boolean leaveWaitsForAll() {
+    return false;
+  }
+
   @Override
   public void leave() {
-    pmix.fence(false);
     clean = true;
   }
 
@@ -105,7 +113,7 @@ final class PmixWireup implements Wireup {
   private void exchange() {
     try {
       CompletableFuture.runAsync(
-              () -> pmix.fence(true), Thread.ofPlatform().name("mca4j-pmix-fence").daemon()::start)
+              pmix::fence, Thread.ofPlatform().name("mca4j-pmix-fence").daemon()::start)
           .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
           .join();
     } catch (CompletionException failure) {
