@@ -193,12 +193,17 @@ public final class MpiComm {
     if (color != Mpi.UNDEFINED) {
       ErrorClass.ARG.nonNegative(color, "colour");
     }
-    Communicator made = intra().split(color, key);
+    MpiComm made = splitByAnyColor(color, key);
     if (color == Mpi.UNDEFINED) {
-      made.close();
+      made.free();
       return NULL;
     }
-    return child(made, null);
+    return made;
+  }
+
+  /** Like {@link #split}, but every number is a colour. */
+  public MpiComm splitByAnyColor(int color, int key) {
+    return child(intra().split(color, key), null);
   }
 
   /** Makes a communicator for each host, of the ranks that {@code join}. */

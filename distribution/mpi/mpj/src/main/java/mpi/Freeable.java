@@ -1,0 +1,5 @@
+package mpi;
+
+interface Freeable {
+  void free() throws MPIException;
+}

@@ -1,0 +1,5 @@
+/** The root of MPJ Express's exceptions, which class files link against. */
+@org.jspecify.annotations.NullMarked
+@org.osgi.annotation.bundle.Export
+@org.osgi.annotation.versioning.Version("0.44.0")
+package xdev;
