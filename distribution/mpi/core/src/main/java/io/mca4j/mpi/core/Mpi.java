@@ -134,6 +134,15 @@ public final class Mpi {
     return BufferedSends.detach();
   }
 
+  /** Throws in a logged job, for a call whose outcome a replay could not repeat. */
+  public static void refuseIfLogged(String call) {
+    if (job().logged()) {
+      throw ErrorClass.UNSUPPORTED_OPERATION.error(
+          call
+              + " is refused in a logged job: recovery does not cover it. Run without a vprotocol.");
+    }
+  }
+
   /** Returns the error for a call that is left out. */
   public static MpiError unsupported(String call) {
     return ErrorClass.UNSUPPORTED_OPERATION.error(

@@ -3,6 +3,7 @@ package io.mca4j.mpi.core;
 import io.mca4j.coll.ElementType;
 import io.mca4j.coll.Operation;
 import io.mca4j.coll.Operator;
+import io.mca4j.job.Job;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.Objects;
@@ -124,7 +125,7 @@ public final class MpiOp {
     if (this == REPLACE) {
       inOut.copyFrom(in);
     } else if (this != NO_OP) {
-      Mpi.job().combine(on(type), in, inOut);
+      Job.current().combine(on(type), in, inOut); // A window serves inside Finalize too.
     }
   }
 
@@ -182,7 +183,8 @@ public final class MpiOp {
     // The job takes pairs with C's padding, which packing removes.
     return basic.size() == basic.extent()
         ? operation
-        : unpacked(basic, (in, inOut) -> Mpi.job().combine(operation, all(in), all(inOut)), true);
+        : unpacked(
+            basic, (in, inOut) -> Job.current().combine(operation, all(in), all(inOut)), true);
   }
 
   private static MemorySegment all(MpiBuffer allocated) {
