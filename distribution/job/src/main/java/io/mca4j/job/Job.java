@@ -2,7 +2,7 @@ package io.mca4j.job;
 
 import io.mca4j.coll.Operation;
 import io.mca4j.framework.McaException;
-import io.mca4j.job.internal.CurrentJob;
+import io.mca4j.job.current.CurrentJob;
 import io.mca4j.mpool.Block;
 import io.mca4j.mpool.Pools;
 import java.lang.foreign.MemorySegment;
@@ -20,7 +20,7 @@ import org.osgi.annotation.versioning.ProviderType;
 public interface Job extends Communicator {
   /** Returns the job that this process is a rank of, or throws if it is none. */
   static Job current() {
-    return CurrentJob.get();
+    return CurrentJob.get(Job.class);
   }
 
   /**

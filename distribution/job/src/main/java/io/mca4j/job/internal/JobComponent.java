@@ -3,6 +3,7 @@ package io.mca4j.job.internal;
 import io.mca4j.coll.Coll;
 import io.mca4j.framework.admin.Selector;
 import io.mca4j.job.Job;
+import io.mca4j.job.current.CurrentJob;
 import io.mca4j.mpool.Pools;
 import io.mca4j.oob.Oob;
 import io.mca4j.vprotocol.Checkpoints;

@@ -1,7 +1,7 @@
 package io.mca4j.launcher.rank;
 
 import io.mca4j.framework.McaException;
-import io.mca4j.job.internal.CurrentJob;
+import io.mca4j.job.current.CurrentJob;
 import io.mca4j.launcher.container.ClassPathBundles;
 import io.mca4j.launcher.container.Container;
 import io.mca4j.launcher.container.Installation;

@@ -3,7 +3,7 @@ package io.mca4j.launcher.rank;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.job.Job;
-import io.mca4j.job.internal.CurrentJob;
+import io.mca4j.job.current.CurrentJob;
 import io.mca4j.launcher.container.Container;
 import io.mca4j.launcher.control.App;
 import java.nio.file.Path;

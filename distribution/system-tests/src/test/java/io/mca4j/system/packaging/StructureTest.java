@@ -3,12 +3,20 @@ package io.mca4j.system.packaging;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.mca4j.system.Bundles;
+import io.mca4j.system.Mca;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.jar.JarFile;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -25,6 +33,9 @@ class StructureTest {
           "vprotocol-bundle",
           "coll-bundle",
           "distribution");
+  private static final Pattern NOT_CODE =
+      Pattern.compile("(?s)/\\*.*?\\*/|\"[^\"\\n]*\"|//[^\\n]*");
+  private static final Pattern TYPE = Pattern.compile("\\b([a-z]\\w*(?:\\.[a-z]\\w*)*)\\.[A-Z]");
   private static final String SELECTOR = "selector-bundle";
 
   @Test
@@ -85,6 +96,55 @@ class StructureTest {
                         module.texts("/project/properties/contract.phase").contains("package"))
                 .map(Pom::artifactId)
                 .toList());
+  }
+
+  @Test
+  void noPackagesDependOnEachOtherInACircle() throws IOException {
+    Map<String, Set<String>> uses = new TreeMap<>();
+    for (Pom module : Pom.modules()) {
+      Path root = Mca.PROJECT.resolve(module.folder()).resolve("src/main/java");
+      try (Stream<Path> files = Files.isDirectory(root) ? Files.walk(root) : Stream.empty()) {
+        for (Path file : files.filter(each -> each.toString().endsWith(".java")).toList()) {
+          String from = root.relativize(file.getParent()).toString().replace('/', '.');
+          String code = NOT_CODE.matcher(Files.readString(file)).replaceAll("");
+          TYPE.matcher(code)
+              .results()
+              .map(type -> type.group(1))
+              .filter(to -> !to.equals(from))
+              .forEach(uses.computeIfAbsent(from, _ -> new TreeSet<>())::add);
+        }
+      }
+    }
+    assertThat(uses.get("io.mca4j.launcher")).contains("io.mca4j.launcher.supervise");
+    assertThat(circles(uses)).isEmpty();
+  }
+
+  @Test
+  void theSearchFindsACircleAndOnlyThat() {
+    assertThat(circles(Map.of("a", Set.of("b"), "b", Set.of("c"), "c", Set.of("b", "d"))))
+        .containsExactly("b -> c", "c -> b");
+  }
+
+  /** Returns each dependency that lies on a circle. */
+  private static Set<String> circles(Map<String, Set<String>> uses) {
+    Set<String> found = new TreeSet<>();
+    uses.forEach(
+        (from, used) -> {
+          for (String to : used) {
+            List<String> reached = new ArrayList<>(List.of(to));
+            for (int i = 0; i < reached.size(); i++) {
+              for (String next : uses.getOrDefault(reached.get(i), Set.of())) {
+                if (!reached.contains(next)) {
+                  reached.add(next);
+                }
+              }
+            }
+            if (reached.contains(from)) {
+              found.add(from + " -> " + to);
+            }
+          }
+        });
+    return found;
   }
 
   private static boolean mayUse(String from, String to) {

@@ -1,7 +1,6 @@
-package io.mca4j.job.internal;
+package io.mca4j.job.current;
 
 import io.mca4j.framework.McaException;
-import io.mca4j.job.Job;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
@@ -16,18 +15,18 @@ public final class CurrentJob {
     void start();
   }
 
-  private record Held(Job job, Runnable start, Runnable finish) {}
+  private record Held(Object job, Runnable start, Runnable finish) {}
 
   private static volatile @Nullable Held held;
 
   private CurrentJob() {}
 
-  /** See {@link Job#current}. */
-  public static Job get() {
+  /** Returns the job. Its type is a parameter, since its package depends on this one. */
+  public static <T> T get(Class<T> type) {
     if (held == null) {
       ServiceLoader.load(Starter.class, Starter.class.getClassLoader()).forEach(Starter::start);
     }
-    return held().job();
+    return type.cast(held().job());
   }
 
   /** Waits until every rank has joined. */
@@ -51,11 +50,11 @@ public final class CurrentJob {
     return current;
   }
 
-  static void set(Job job, Runnable start, Runnable finish) {
+  public static void set(Object job, Runnable start, Runnable finish) {
     held = new Held(job, start, finish);
   }
 
-  static void clear() {
+  public static void clear() {
     held = null;
   }
 }
