@@ -157,6 +157,16 @@ public final class Mca implements AfterEachCallback, AutoCloseable {
     }
   }
 
+  /**
+   * Returns the words that start a plain java, with mca4j after these entries of the class path.
+   */
+  public List<Object> java(Object classPath) {
+    return List.of(
+        Path.of(System.getProperty("java.home"), "bin", "java"),
+        "-cp",
+        classPath + ":" + run("classpath").assertSuccess().out().strip());
+  }
+
   /** Runs a Gogo command on every rank of a job. */
   public Result shell(String job, String command) {
     return run("shell", "--job", job, "-c", command);

@@ -72,10 +72,16 @@ class OneDependencyTest {
           void runs() {
             System.out.print(io.mca4j.launch.Launch.of(Pair.class).ranks(2).arguments("heard").jvmOption("-Dmark=!").run().orThrow().out());
           }
+          @org.junit.jupiter.api.Test
+          void isARankItself() {
+            var job = io.mca4j.job.Job.current();
+            job.barrier();
+            System.out.println("one of " + job.size());
+          }
         }
         """);
     assertThat(new OutsideMaven(mca).run("test").out())
-        .contains("heard! from 0: 42", "Tests run: 1, Failures: 0");
+        .contains("heard! from 0: 42", "one of 1", "Tests run: 2, Failures: 0");
   }
 
   @Test
