@@ -27,7 +27,7 @@ final class AppOptions {
       description =
           "Folders and jars of the program, separated by colons. DIR/* stands for every jar in"
               + " DIR.")
-  private @Nullable String classPath;
+  @Nullable String classPath;
 
   @Option(
       names = "--mpi",
@@ -54,10 +54,10 @@ final class AppOptions {
       description =
           "A jar, a bundle, a .java file, a main class, or an example: cg, collectives, ep,"
               + " heat, pingpong, ring, sort, stream.")
-  private String app = "";
+  String app = "";
 
   @Parameters(index = "1..*", paramLabel = "ARG", description = "The program's arguments.")
-  private List<String> arguments = new ArrayList<>();
+  List<String> arguments = new ArrayList<>();
 
   private boolean threadedMpi;
 

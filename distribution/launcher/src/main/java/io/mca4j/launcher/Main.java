@@ -4,8 +4,10 @@ import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.launcher.container.Installation;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -26,7 +28,16 @@ public final class Main {
 
   private Main() {}
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws Exception {
+    Callable<Integer> plain = PlainCommandLine.read(List.of(args));
+    try {
+      System.exit(plain == null ? parseAndRun(args) : plain.call());
+    } catch (McaException e) {
+      System.exit(report(e));
+    }
+  }
+
+  private static int parseAndRun(String[] args) {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
     commands.put("run", RunCommand::new);
     commands.put("rank", RankCommand::new);
@@ -56,9 +67,9 @@ public final class Main {
         .setExecutionExceptionHandler(Main::onFailure);
     if (args.length == 0) {
       line.usage(line.getErr());
-      System.exit(USAGE);
+      return USAGE;
     }
-    System.exit(line.execute(args));
+    return line.execute(args);
   }
 
   private static int onBadUsage(CommandLine.ParameterException e, String[] args) {
@@ -71,10 +82,14 @@ public final class Main {
 
   private static int onFailure(Exception e, CommandLine line, CommandLine.ParseResult parsed)
       throws Exception {
-    if (!(e instanceof McaException)) {
-      throw e;
+    if (e instanceof McaException failure) {
+      return report(failure);
     }
-    line.getErr().println("mca: " + e.getMessage());
+    throw e;
+  }
+
+  private static int report(McaException e) {
+    System.err.println("mca: " + e.getMessage());
     return e instanceof ParameterException ? USAGE : 1;
   }
 

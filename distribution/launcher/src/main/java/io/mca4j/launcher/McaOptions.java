@@ -18,7 +18,7 @@ final class McaOptions {
       paramLabel = "KEY VALUE",
       hideParamSyntax = true,
       description = "Sets a parameter. 'mca info --all' lists them.")
-  private List<String> flags = new ArrayList<>();
+  List<String> flags = new ArrayList<>();
 
   @Option(names = "--tune", paramLabel = "FILE", description = "Reads parameters from a file.")
   private List<Path> tunes = new ArrayList<>();

@@ -3,7 +3,7 @@ package io.mca4j.launcher;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.job.Job;
-import io.mca4j.job.internal.CurrentJob;
+import io.mca4j.job.current.CurrentJob;
 import io.mca4j.launcher.container.Container;
 import io.mca4j.launcher.container.Installation;
 import io.mca4j.launcher.control.App;
@@ -64,8 +64,8 @@ final class RankCommand implements Callable<Integer> {
       description = "The job's name for 'mca ps' and 'mca shell --job'.")
   private @Nullable String name;
 
-  @Mixin private McaOptions parameters = new McaOptions();
-  @Mixin private AppOptions program = new AppOptions();
+  @Mixin McaOptions parameters = new McaOptions();
+  @Mixin AppOptions program = new AppOptions();
 
   @Override
   public Integer call() throws InterruptedException {

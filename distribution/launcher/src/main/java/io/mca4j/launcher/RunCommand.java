@@ -37,7 +37,7 @@ final class RunCommand implements Callable<Integer> {
       names = {"-n", "-np"},
       paramLabel = "N",
       description = "The number of ranks (default: 1).")
-  private int size = 1;
+  int size = 1;
 
   @Option(
       names = "--name",
@@ -50,8 +50,8 @@ final class RunCommand implements Callable<Integer> {
       description = "Starts each line of output with its rank, as in '[2] '.")
   private boolean tagOutput;
 
-  @Mixin private McaOptions parameters = new McaOptions();
-  @Mixin private AppOptions program = new AppOptions();
+  @Mixin McaOptions parameters = new McaOptions();
+  @Mixin AppOptions program = new AppOptions();
 
   @Override
   public Integer call() throws InterruptedException {

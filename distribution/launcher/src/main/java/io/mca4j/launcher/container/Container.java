@@ -16,6 +16,7 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.launch.Framework;
+import org.osgi.framework.wiring.FrameworkWiring;
 import org.osgi.util.tracker.ServiceTracker;
 
 /** An embedded Felix that holds the installation's bundles. Failures throw {@link McaException}. */
@@ -54,6 +55,8 @@ public final class Container implements AutoCloseable {
     // A new build of a component is installed beside the running one, even under the same version.
     configuration.put(Constants.FRAMEWORK_BSNVERSION, Constants.FRAMEWORK_BSNVERSION_MULTIPLE);
     configuration.put("felix.cache.locking", "false");
+    // The ranks of a host start at once, and have no cores to spare.
+    configuration.put("felix.resolver.parallelism", "1");
     // The JVM's one URL handler factory is left to the program.
     configuration.put("felix.service.urlhandlers", "false");
     // A bundle sees only what it imports, as in any other container.
@@ -96,6 +99,8 @@ public final class Container implements AutoCloseable {
   /** Starts the bundles. */
   public void start() {
     try {
+      // One pass costs a fraction of one for each bundle.
+      felix.adapt(FrameworkWiring.class).resolveBundles(null);
       felix.start();
     } catch (BundleException e) {
       throw new McaException("Felix did not start: " + e.getMessage(), e);
