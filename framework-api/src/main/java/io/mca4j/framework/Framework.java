@@ -27,6 +27,16 @@ public interface Framework<M extends McaModule> {
   /** Reads the base's parameters. It comes before any query; a second call is harmless. */
   void open(McaContext context);
 
+  /**
+   * Returns whether a priority that the user sets asks for a component, as the include list does.
+   * If it would then serve but cannot, the selection fails instead of going on without it.
+   *
+   * @since 1.1
+   */
+  default boolean priorityIsBinding() {
+    return false;
+  }
+
   /** Returns a built-in module, which competes like a component but loses ties. */
   default Optional<Selected<M>> fallback() {
     return Optional.empty();

@@ -65,9 +65,7 @@ final class Selection<M extends McaModule> {
     this.warn = warn;
     info = framework.info();
     context = host.context(info.name(), null);
-    candidates =
-        new Candidates(
-            info.name(), host.store(), fallback(), base.getVersion());
+    candidates = new Candidates(info.name(), host.store(), fallback(), base.getVersion());
     modules = new Modules<>(framework, info.name(), host, loader);
     inUse = new ServingModules<>(framework, info.name(), modules, host);
   }
@@ -80,7 +78,8 @@ final class Selection<M extends McaModule> {
     return base;
   }
 
-  @Nullable Selected<M> fallback() { return framework.fallback().orElse(null);
+  @Nullable Selected<M> fallback() {
+    return framework.fallback().orElse(null);
   }
 
   List<Evaluation> evaluations() {
@@ -117,8 +116,10 @@ final class Selection<M extends McaModule> {
   void bundlesChanged(Set<Long> started) {
     refusedWinners = null;
     candidates.forget(
-        candidate -> candidate.isRefused(Cause.UNRESOLVED, Cause.CHANGED) || (candidate.isRefused() && started.contains(candidate.id())));
-}
+        candidate ->
+            candidate.isRefused(Cause.UNRESOLVED, Cause.CHANGED)
+                || (candidate.isRefused() && started.contains(candidate.id())));
+  }
 
   /**
    * Drops the answers that a parameter may bear on. A list or a priority bears on none, but a user
@@ -136,8 +137,11 @@ final class Selection<M extends McaModule> {
       case PRIORITY -> retry(undone ? List.of() : List.of(owner));
       case VERBOSITY -> {}
       case COMPONENT -> candidates.forget(candidate -> candidate.name().equals(owner));
-      case BASE -> candidates.forget(candidate -> !candidate.isRefused(Cause.FAILED)
-              && inUse.servingFrom(candidates.source(candidate)) == null);
+      case BASE ->
+          candidates.forget(
+              candidate ->
+                  !candidate.isRefused(Cause.FAILED)
+                      && inUse.servingFrom(candidates.source(candidate)) == null);
     }
   }
 
@@ -193,12 +197,18 @@ final class Selection<M extends McaModule> {
       demand.check(evaluations);
     }
     for (Evaluation each : evaluations) {
-      if (!isSelected() && each.outcome() == Outcome.REFUSED && each.candidate().isRefused(Cause.CHANGED)) {
-        throw new McaException(host.from(info.name(), "it waits for " + each.candidate().label() + ", which " + each.reason() + "."));
+      if (!isSelected()
+          && each.outcome() == Outcome.REFUSED
+          && each.candidate().isRefused(Cause.CHANGED)) {
+        throw new McaException(
+            host.from(
+                info.name(),
+                "it waits for " + each.candidate().label() + ", which " + each.reason() + "."));
       }
     }
     checkProblems(rules, strict);
-    List<Candidate> winners = evaluations.stream().filter(Evaluation::wins).map(Evaluation::candidate).toList();
+    List<Candidate> winners =
+        evaluations.stream().filter(Evaluation::wins).map(Evaluation::candidate).toList();
     boolean forced = inUse.isForced(pass);
     if (!strict && !forced && winners.equals(refusedWinners)) {
       return true;
@@ -206,8 +216,14 @@ final class Selection<M extends McaModule> {
     refusedWinners = null;
     refusal = null;
     if (!info.swappable() && !inUse.serving().isEmpty() && !forced) {
-      if (!winners.stream().map(Candidate::id).toList().equals(inUse.serving().stream().map(each -> each.candidate.id()).toList())) {
-        refuse(winners, new McaException(Kind.UNSUPPORTED, "it cannot be swapped in a running job"), strict);
+      if (!winners.stream()
+          .map(Candidate::id)
+          .toList()
+          .equals(inUse.serving().stream().map(each -> each.candidate.id()).toList())) {
+        refuse(
+            winners,
+            new McaException(Kind.UNSUPPORTED, "it cannot be swapped in a running job"),
+            strict);
       }
       return true;
     }
@@ -242,7 +258,8 @@ final class Selection<M extends McaModule> {
         if (evaluation.outcome() == Outcome.ASK) {
           candidates.record(
               evaluation.candidate(),
-              modules.query(Objects.requireNonNull(candidates.source(evaluation.candidate())), pass));
+              modules.query(
+                  Objects.requireNonNull(candidates.source(evaluation.candidate())), pass));
           asked = true;
         }
       }
@@ -262,6 +279,11 @@ final class Selection<M extends McaModule> {
 
   private void checkProblems(Rules rules, boolean strict) {
     Map<String, String> problems = Diagnosis.problems(rules, evaluations, stopped);
+    if (framework.priorityIsBinding()) {
+      problems.putAll(
+          Diagnosis.unmetPriorities(
+              rules, evaluations, stopped, host.store().priorities(info.name())));
+    }
     for (Map.Entry<String, String> problem : problems.entrySet()) {
       if (!knownProblems.contains(problem.getKey())) {
         String message = host.from(info.name(), problem.getValue());
@@ -275,7 +297,8 @@ final class Selection<M extends McaModule> {
   }
 
   /** Returns a winner's module, or null if it failed to start. */
-  private @Nullable OpenModule<M> open(Candidate winner, Map<Long, OpenModule<M>> fresh, Pass pass) {
+  private @Nullable OpenModule<M> open(
+      Candidate winner, Map<Long, OpenModule<M>> fresh, Pass pass) {
     ComponentBundle source = candidates.source(winner);
     OpenModule<M> module = fresh.getOrDefault(winner.id(), inUse.servingFrom(source));
     if (module != null) {
@@ -288,7 +311,7 @@ final class Selection<M extends McaModule> {
       candidates.record(winner, failure);
       if (pass.demandOn(info.name()) != null) {
         String message = host.from(info.name(), winner.label() + " " + failure.sentence());
-        
+
         knownFailures.add(message);
         throw new McaException(message, e);
       }
@@ -299,14 +322,23 @@ final class Selection<M extends McaModule> {
     return module;
   }
 
-  private void refuse(List<Candidate> winners, McaException cause, boolean strict) { refusedWinners = winners;
+  private void refuse(List<Candidate> winners, McaException cause, boolean strict) {
+    refusedWinners = winners;
     refusal = TimedCall.describe(cause);
-    StringBuilder text = new StringBuilder(isSelected() ? "the change is refused: " : "").append(refusal);
+    StringBuilder text =
+        new StringBuilder(isSelected() ? "the change is refused: " : "").append(refusal);
     if (!isSelected() && winners.stream().allMatch(Candidate::builtIn)) {
       // A framework that will not start empty-handed cannot know why it got nothing better.
-      evaluations.stream().filter(each -> !each.wins())
-          .forEach(each -> text.append("\n  ").append(each.candidate().label()).append(' ').append(each.reason()));
-      stopped.forEach(name -> text.append("\n  ").append(name).append(" is installed, but not started"));
+      evaluations.stream()
+          .filter(each -> !each.wins())
+          .forEach(
+              each ->
+                  text.append("\n  ")
+                      .append(each.candidate().label())
+                      .append(' ')
+                      .append(each.reason()));
+      stopped.forEach(
+          name -> text.append("\n  ").append(name).append(" is installed, but not started"));
     }
     String message = host.from(info.name(), text.toString());
     if (strict) {
@@ -321,17 +353,22 @@ final class Selection<M extends McaModule> {
   private void reportOddities(Rules rules, Pass pass) {
     Set<String> failures = new LinkedHashSet<>();
     // These two name no rank, so that the launcher shows each once for the job.
-    Diagnosis.idleExclusions(rules, evaluations, stopped).forEach(idle -> failures.add(info.name() + ": " + idle));
-Diagnosis.idlePriorities(rules, evaluations).forEach(idle -> failures.add(info.name() + ": " + idle));
-for (Evaluation evaluation : evaluations) {
+    Diagnosis.idleExclusions(rules, evaluations, stopped)
+        .forEach(idle -> failures.add(info.name() + ": " + idle));
+    Diagnosis.idlePriorities(rules, evaluations)
+        .forEach(idle -> failures.add(info.name() + ": " + idle));
+    for (Evaluation evaluation : evaluations) {
       Candidate candidate = evaluation.candidate();
       if (evaluation.outcome() == Outcome.REFUSED
-          && (candidate.isRefused(Cause.UNFIT, Cause.UNRESOLVED, Cause.FAILED) || (candidate.isRefused(Cause.DECLINED) && candidate.deployed()))) {
-failures.add(host.from(info.name(), candidate.label() + " " + evaluation.reason()));
+          && (candidate.isRefused(Cause.UNFIT, Cause.UNRESOLVED, Cause.FAILED)
+              || (candidate.isRefused(Cause.DECLINED) && candidate.deployed()))) {
+        failures.add(host.from(info.name(), candidate.label() + " " + evaluation.reason()));
       }
     }
-    failures.stream().filter(message -> !knownFailures.contains(message)).forEach(pass.isCommand() ? pass::step : warn);
-knownFailures = failures;
+    failures.stream()
+        .filter(message -> !knownFailures.contains(message))
+        .forEach(pass.isCommand() ? pass::step : warn);
+    knownFailures = failures;
   }
 
   /** Returns the present state, for readers on any thread. */

@@ -50,32 +50,76 @@ public final class Diagnosis {
       boolean routine =
           evaluation.outcome() == Outcome.EXCLUDED
               || (candidate.isRefused(Availability.Cause.DECLINED) && !candidate.deployed());
-if (routine) {
+      if (routine) {
         unmetPriority(rules, candidate, evaluations).ifPresent(warnings::add);
       }
     }
     return warnings;
   }
 
+  /**
+   * Returns a message for each component that would serve at the priority that the user gave it,
+   * but cannot run or is not installed, by its name.
+   */
+  public static Map<String, String> unmetPriorities(
+      Rules rules,
+      List<Evaluation> evaluations,
+      Set<String> stopped,
+      Map<String, Integer> priorities) {
+    Map<String, String> problems = new LinkedHashMap<>();
+    priorities.forEach(
+        (name, priority) -> {
+          if (wouldServe(rules, evaluations, name, priority)) {
+            obstacle(name, evaluations, stopped)
+                .ifPresent(
+                    cause ->
+                        problems.put(
+                            name,
+                            setting(rules, name, priority)
+                                + " asks for "
+                                + name
+                                + ", but "
+                                + cause));
+          }
+        });
+    return problems;
+  }
+
   /** Returns why a component cannot run, if its priority parameter would have made it serve. */
   private static Optional<String> unmetPriority(
       Rules rules, Candidate candidate, List<Evaluation> evaluations) {
     String name = candidate.name();
-    if (candidate.override().orElse(-1) < 0
-        || !rules.admits(name)
-        || rules.included().contains(name)) {
+    int priority = candidate.override().orElse(-1);
+    if (!wouldServe(rules, evaluations, name, priority)) {
       return Optional.empty();
     }
+    return obstacle(name, evaluations, Set.of())
+        .map(
+            cause ->
+                "running without "
+                    + name
+                    + " in spite of "
+                    + setting(rules, name, priority)
+                    + ": "
+                    + cause);
+  }
+
+  /** Returns whether this priority, and not the include list, calls on a component to serve. */
+  private static boolean wouldServe(
+      Rules rules, List<Evaluation> evaluations, String name, int priority) {
+    if (priority < 0 || !rules.admits(name) || rules.included().contains(name)) {
+      return false;
+    }
     for (Evaluation other : evaluations) {
-      if (rules.policy() == Policy.ONE
-          && other.wins()
-          && other.candidate().priority() > candidate.priority()) {
-        return Optional.empty();
+      if (rules.policy() == Policy.ONE && other.wins() && other.candidate().priority() > priority) {
+        return false;
       }
     }
-    String setting = rules.framework() + "_" + name + "_priority=" + candidate.priority();
-    return obstacle(name, evaluations, Set.of())
-        .map(cause -> "running without " + name + " in spite of " + setting + ": " + cause);
+    return true;
+  }
+
+  private static String setting(Rules rules, String name, int priority) {
+    return rules.framework() + "_" + name + "_priority=" + priority;
   }
 
   /** Returns a warning for each excluded name that is no component's, and so probably mistyped. */
@@ -113,14 +157,12 @@ if (routine) {
         if (!candidate.isRefused()) {
           choices.add(candidate.name());
         }
-      } else if (evaluation.outcome() != Outcome.REFUSED && evaluation.outcome() != Outcome.EXCLUDED) {
+      } else if (evaluation.outcome() != Outcome.REFUSED
+          && evaluation.outcome() != Outcome.EXCLUDED) {
         return Optional.empty();
       } else if (!seen) {
         seen = true;
-        cause =
-            candidate.label()
-                + " "
-                + evaluation.reason();
+        cause = candidate.label() + " " + evaluation.reason();
       }
     }
     return Optional.of(

@@ -15,7 +15,10 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The live settings and Configuration Admin's, laid over a snapshot. One thread changes it; any may read. */
+/**
+ * The live settings and Configuration Admin's, laid over a snapshot. One thread changes it; any may
+ * read.
+ */
 public final class ParameterStore implements Parameters {
   private final Snapshot snapshot;
   private final @Nullable LiveFile liveFile;
@@ -29,8 +32,7 @@ public final class ParameterStore implements Parameters {
 
   /**
    * Reads the sources, or the launcher's reading of them. It does not throw: a source that cannot
-   * be read is reported by {@link #declare}. The job-wide parameters are declared at
-   * once.
+   * be read is reported by {@link #declare}. The job-wide parameters are declared at once.
    */
   public static ParameterStore create(
       Function<String, @Nullable String> frameworkProperty, Map<String, String> environment) {
@@ -45,14 +47,18 @@ public final class ParameterStore implements Parameters {
     }
   }
 
-  private ParameterStore(Snapshot snapshot, @Nullable LiveFile liveFile, @Nullable String unreadable) {
+  private ParameterStore(
+      Snapshot snapshot, @Nullable LiveFile liveFile, @Nullable String unreadable) {
     this.snapshot = snapshot;
     this.liveFile = liveFile;
     this.unreadable = unreadable;
     this.live = liveFile == null ? Map.of() : liveFile.load();
     this.resolution =
         resolve(
-            new ParameterTable(List.of(), snapshot.defaultSessionDir()), snapshot, live, configuration);
+            new ParameterTable(List.of(), snapshot.defaultSessionDir()),
+            snapshot,
+            live,
+            configuration);
   }
 
   /**
@@ -63,7 +69,8 @@ public final class ParameterStore implements Parameters {
    */
   public void declare(List<Declarations> all) {
     resolution =
-        resolve(new ParameterTable(all, snapshot.defaultSessionDir()), snapshot, live, configuration);
+        resolve(
+            new ParameterTable(all, snapshot.defaultSessionDir()), snapshot, live, configuration);
     if (unreadable != null) {
       throw new ParameterException(unreadable);
     }
@@ -96,6 +103,26 @@ public final class ParameterStore implements Parameters {
       return OptionalInt.empty();
     }
     return OptionalInt.of((Integer) now.current(key).value());
+  }
+
+  /** Returns the priorities that are set, by component, also for those that are not installed. */
+  public Map<String, Integer> priorities(String framework) {
+    String prefix = framework + "_";
+    String suffix = "_priority";
+    Map<String, Integer> priorities = new TreeMap<>();
+    for (String key : resolution.keys()) {
+      int end = key.length() - suffix.length();
+      if (key.startsWith(prefix) && key.endsWith(suffix) && end > prefix.length()) {
+        String name = key.substring(prefix.length(), end);
+        String undeclared = resolution.unknownValue(key);
+        if (undeclared == null) {
+          priority(framework, name).ifPresent(priority -> priorities.put(name, priority));
+        } else if (undeclared.strip().matches("[0-9]{1,9}")) {
+          priorities.put(name, Integer.valueOf(undeclared.strip()));
+        }
+      }
+    }
+    return priorities;
   }
 
   /**
@@ -205,7 +232,8 @@ public final class ParameterStore implements Parameters {
     }
   }
 
-  @Override public String describe(String key) {
+  @Override
+  public String describe(String key) {
     return resolution.current(key).entry().describe();
   }
 
@@ -265,7 +293,8 @@ public final class ParameterStore implements Parameters {
       Map<String, String> configuration) {
     var entries = new ArrayList<>(snapshot.entries());
     live.forEach((key, value) -> entries.add(new RawSetting(key, value, Source.LIVE)));
-    configuration.forEach((key, value) -> entries.add(new RawSetting(key, value, Source.CONFIGURATION)));
+    configuration.forEach(
+        (key, value) -> entries.add(new RawSetting(key, value, Source.CONFIGURATION)));
     entries.sort(Comparator.comparing(RawSetting::source));
     return new Resolution(table, entries);
   }
@@ -277,7 +306,10 @@ public final class ParameterStore implements Parameters {
   private void refuseUnknown(List<String> unknown) {
     if (!unknown.isEmpty()) {
       throw new ParameterException(
-          String.join("\n", unknown) + " That is an error under " + describe(ParameterTable.STRICT) + ".");
+          String.join("\n", unknown)
+              + " That is an error under "
+              + describe(ParameterTable.STRICT)
+              + ".");
     }
   }
 

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The value of every parameter, given the declarations and the settings. It never changes. */
 final class Resolution {
@@ -86,6 +87,21 @@ final class Resolution {
   boolean isSet(String key) {
     RawSetting setting = table.find(key) == null ? unknown.get(key) : current(key).entry();
     return setting != null && setting.source() != Source.DEFAULT && !setting.value().isBlank();
+  }
+
+  /** Returns every key that is declared or set. */
+  List<String> keys() {
+    List<String> keys = new ArrayList<>(unknown.keySet());
+    for (Declaration declaration : table.all()) {
+      keys.add(declaration.key());
+    }
+    return keys;
+  }
+
+  /** Returns the value of a key that is set but not declared, or else null. */
+  @Nullable String unknownValue(String key) {
+    RawSetting setting = unknown.get(key);
+    return setting == null ? null : setting.value();
   }
 
   List<String> errors() {

@@ -67,6 +67,15 @@ final class RefusalTest {
   }
 
   @Test
+  void protectionAskedForByPriorityHoldsOrTheJobStops() {
+    List<Object> run = List.of("run", "-n", 2, "--mca", "vprotocol_pessimist_priority", 10);
+    mca.run(run, "--mca", "mca_thread_multiple", true, "ring", 1)
+        .assertRefused("vprotocol_pessimist_priority=10", "mca_thread_multiple");
+    mca.run("run", "-n", 1, "--mca", "vprotocol_pesimist_priority", 10, "ring", 1)
+        .assertRefused("asks for pesimist", "no component of that name");
+  }
+
+  @Test
   void fullLogStopsTheJob() {
     Result result =
         mca.run("run", "-n", 2, LOGGED, "--mca", "vprotocol_pessimist_limit", "1M", "stream", 60)

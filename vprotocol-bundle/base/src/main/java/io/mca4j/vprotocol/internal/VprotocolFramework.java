@@ -89,6 +89,12 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
     return Protocol.class;
   }
 
+  /** Whoever asks for protection, in any way, must not run without it. */
+  @Override
+  public boolean priorityIsBinding() {
+    return true;
+  }
+
   @Override
   public void open(McaContext context) {
     this.context = context;
