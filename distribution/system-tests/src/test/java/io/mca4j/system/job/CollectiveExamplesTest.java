@@ -6,9 +6,14 @@ import static org.assertj.core.api.Assertions.within;
 import io.mca4j.system.Mca;
 import io.mca4j.system.Result;
 import io.mca4j.system.Running;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -32,8 +37,7 @@ final class CollectiveExamplesTest {
 
   @Test
   void cgSurvivesAKillAfterACheckpoint() {
-    // Only the vectors of several iterations fill so many chunks.
-    Result result = runWithAKill(16, "cg", "A");
+    Result result = runWithAKill(CollectiveExamplesTest::hasCheckpoint, "cg", "A");
     assertZeta(result, 17.130235054029);
     assertThat(result.err()).containsPattern("checkpoint [1-9]");
   }
@@ -45,7 +49,10 @@ final class CollectiveExamplesTest {
       assertThat(mca.run("run", "-n", ranks, "sort", KEYS).assertSuccess().lines())
           .contains("keys " + KEYS, "checksum " + checksum);
     }
-    assertThat(runWithAKill(1, "sort", KEYS).value("checksum")).isEqualTo(checksum);
+    assertThat(
+            runWithAKill(log -> Files.exists(log.resolve("chunk-0")), "sort", KEYS)
+                .value("checksum"))
+        .isEqualTo(checksum);
     assertThat(mca.run("run", "-n", 3, "sort", 2).assertSuccess().value("checksum"))
         .as("with more ranks than keys")
         .isEqualTo(checksum(2));
@@ -58,8 +65,20 @@ final class CollectiveExamplesTest {
     return "%016x".formatted(LongStream.range(0, count).map(i -> keys[(int) i] * (i + 1)).sum());
   }
 
-  /** Runs on 4 ranks, and kills one once every rank's log has so many chunks. */
-  private Result runWithAKill(int chunks, Object... example) {
+  /** Reads the count of committed checkpoints in the head of a log of 4 ranks. */
+  private static boolean hasCheckpoint(Path log) {
+    try {
+      ByteBuffer head = ByteBuffer.wrap(Files.readAllBytes(log.resolve("head")));
+      int countAt = 40 + 24 * (4 + 2) + 8;
+      return head.limit() > countAt + Long.BYTES
+          && head.order(ByteOrder.LITTLE_ENDIAN).getLong(countAt) >>> 16 > 0;
+    } catch (IOException notYet) {
+      return false;
+    }
+  }
+
+  /** Runs on 4 ranks, and kills one once every rank's log shows that it is midway. */
+  private Result runWithAKill(Predicate<Path> midway, Object... example) {
     Running job =
         mca.start(
             "run",
@@ -76,8 +95,8 @@ final class CollectiveExamplesTest {
         "the logs to grow",
         () ->
             LongStream.range(0, 4)
-                .mapToObj(rank -> mca.dir().resolve("logs/rank-" + rank + "/chunk-" + (chunks - 1)))
-                .allMatch(Files::exists));
+                .mapToObj(rank -> mca.dir().resolve("logs/rank-" + rank))
+                .allMatch(midway));
     job.handle().children().findAny().orElseThrow().destroyForcibly();
     Result result = job.awaitExit().assertSuccess();
     assertThat(result.err()).contains("restart");
