@@ -158,7 +158,8 @@ public class Comm implements Freeable, Cloneable {
     return start(
         () ->
             core.channel()
-                .startSend(SendMode.STANDARD, Datatype.buffer(buf, count, type, "buf"), dest, tag));
+                .startSend(
+                    SendMode.STANDARD, Datatype.message(buf, count, type, "buf"), dest, tag));
   }
 
   public final Prequest sendInit(Buffer buf, int count, Datatype type, int dest, int tag)
@@ -167,7 +168,7 @@ public class Comm implements Freeable, Cloneable {
         () ->
             core.channel()
                 .prepareSend(
-                    SendMode.STANDARD, Datatype.buffer(buf, count, type, "buf"), dest, tag));
+                    SendMode.STANDARD, Datatype.message(buf, count, type, "buf"), dest, tag));
   }
 
   public final void bSend(Object buf, int count, Datatype type, int dest, int tag)
@@ -180,7 +181,8 @@ public class Comm implements Freeable, Cloneable {
     return start(
         () ->
             core.channel()
-                .startSend(SendMode.BUFFERED, Datatype.buffer(buf, count, type, "buf"), dest, tag));
+                .startSend(
+                    SendMode.BUFFERED, Datatype.message(buf, count, type, "buf"), dest, tag));
   }
 
   public final Prequest bSendInit(Buffer buf, int count, Datatype type, int dest, int tag)
@@ -189,7 +191,7 @@ public class Comm implements Freeable, Cloneable {
         () ->
             core.channel()
                 .prepareSend(
-                    SendMode.BUFFERED, Datatype.buffer(buf, count, type, "buf"), dest, tag));
+                    SendMode.BUFFERED, Datatype.message(buf, count, type, "buf"), dest, tag));
   }
 
   public final void sSend(Object buf, int count, Datatype type, int dest, int tag)
@@ -203,7 +205,7 @@ public class Comm implements Freeable, Cloneable {
         () ->
             core.channel()
                 .startSend(
-                    SendMode.SYNCHRONOUS, Datatype.buffer(buf, count, type, "buf"), dest, tag));
+                    SendMode.SYNCHRONOUS, Datatype.message(buf, count, type, "buf"), dest, tag));
   }
 
   public final Prequest sSendInit(Buffer buf, int count, Datatype type, int dest, int tag)
@@ -212,7 +214,7 @@ public class Comm implements Freeable, Cloneable {
         () ->
             core.channel()
                 .prepareSend(
-                    SendMode.SYNCHRONOUS, Datatype.buffer(buf, count, type, "buf"), dest, tag));
+                    SendMode.SYNCHRONOUS, Datatype.message(buf, count, type, "buf"), dest, tag));
   }
 
   public final void rSend(Object buf, int count, Datatype type, int dest, int tag)
@@ -225,7 +227,7 @@ public class Comm implements Freeable, Cloneable {
     return start(
         () ->
             core.channel()
-                .startSend(SendMode.READY, Datatype.buffer(buf, count, type, "buf"), dest, tag));
+                .startSend(SendMode.READY, Datatype.message(buf, count, type, "buf"), dest, tag));
   }
 
   public final Prequest rSendInit(Buffer buf, int count, Datatype type, int dest, int tag)
@@ -233,13 +235,13 @@ public class Comm implements Freeable, Cloneable {
     return prepare(
         () ->
             core.channel()
-                .prepareSend(SendMode.READY, Datatype.buffer(buf, count, type, "buf"), dest, tag));
+                .prepareSend(SendMode.READY, Datatype.message(buf, count, type, "buf"), dest, tag));
   }
 
   private void transmit(SendMode mode, Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
     try {
-      core.channel().send(mode, Datatype.buffer(buf, count, type, "buf"), dest, tag);
+      core.channel().send(mode, Datatype.message(buf, count, type, "buf"), dest, tag);
     } catch (McaException e) {
       throw failure(e);
     }
@@ -253,7 +255,7 @@ public class Comm implements Freeable, Cloneable {
   private MpiStatus receive(Object buf, int count, Datatype type, int source, int tag)
       throws MPIException {
     try {
-      return core.channel().receive(Datatype.buffer(buf, count, type, "buf"), source, tag);
+      return core.channel().receive(Datatype.message(buf, count, type, "buf"), source, tag);
     } catch (McaException e) {
       throw failure(e);
     }
@@ -262,13 +264,14 @@ public class Comm implements Freeable, Cloneable {
   public final Request iRecv(Buffer buf, int count, Datatype type, int source, int tag)
       throws MPIException {
     return start(
-        () -> core.channel().startReceive(Datatype.buffer(buf, count, type, "buf"), source, tag));
+        () -> core.channel().startReceive(Datatype.message(buf, count, type, "buf"), source, tag));
   }
 
   public final Prequest recvInit(Buffer buf, int count, Datatype type, int source, int tag)
       throws MPIException {
     return prepare(
-        () -> core.channel().prepareReceive(Datatype.buffer(buf, count, type, "buf"), source, tag));
+        () ->
+            core.channel().prepareReceive(Datatype.message(buf, count, type, "buf"), source, tag));
   }
 
   public final Status sendRecv(
@@ -287,10 +290,10 @@ public class Comm implements Freeable, Cloneable {
       return new Status(
           core.channel()
               .sendReceive(
-                  Datatype.buffer(sendbuf, sendcount, sendtype, "sendbuf"),
+                  Datatype.message(sendbuf, sendcount, sendtype, "sendbuf"),
                   dest,
                   sendtag,
-                  Datatype.buffer(recvbuf, recvcount, recvtype, "recvbuf"),
+                  Datatype.message(recvbuf, recvcount, recvtype, "recvbuf"),
                   source,
                   recvtag));
     } catch (McaException e) {

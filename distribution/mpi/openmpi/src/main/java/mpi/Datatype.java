@@ -38,13 +38,19 @@ public final class Datatype implements Freeable, Cloneable {
     return MpiBuffer.of(buf, 0, count, orNull(type), name);
   }
 
+  /** For a point-to-point call, in which programs send an array as any type. */
+  static MpiBuffer message(@Nullable Object buf, int count, @Nullable Datatype type, String name) {
+    return MpiBuffer.ofAnyElement(buf, 0, count, orNull(type), name);
+  }
+
   static @Nullable MpiType[] cores(@Nullable Datatype @Nullable [] types) {
     Datatype[] given = ErrorClass.TYPE.nonNull(types, "types");
     return Arrays.stream(given).map(Datatype::orNull).toArray(MpiType[]::new);
   }
 
+  /** Pairs are records, as in {@link Int2}, and so are measured in bytes. */
   Element element() {
-    Element element = core == null ? null : core.element();
+    Element element = core == null || core.basic() == MpiType.INT2 ? null : core.element();
     return element == null ? Element.BYTE : element;
   }
 

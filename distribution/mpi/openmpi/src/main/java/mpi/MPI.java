@@ -11,6 +11,7 @@ import io.mca4j.mpi.core.MpiInfo;
 import io.mca4j.mpi.core.MpiOp;
 import io.mca4j.mpi.core.MpiRequest;
 import io.mca4j.mpi.core.MpiType;
+import io.mca4j.mpi.core.SlicedBuffers;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -295,7 +296,7 @@ public final class MPI {
 
   /** Returns a view from {@code offset} to the capacity, whatever the position and limit. */
   public static ByteBuffer slice(ByteBuffer buf, int offset) {
-    return buf.duplicate().clear().position(offset).slice().order(buf.order());
+    return ((ByteBuffer) SlicedBuffers.note(buf)).position(offset).slice().order(buf.order());
   }
 
   public static ByteBuffer slice(byte[] buf, int offset) {
@@ -303,7 +304,7 @@ public final class MPI {
   }
 
   public static CharBuffer slice(CharBuffer buf, int offset) {
-    return buf.duplicate().clear().position(offset).slice();
+    return ((CharBuffer) SlicedBuffers.note(buf)).position(offset).slice();
   }
 
   public static CharBuffer slice(char[] buf, int offset) {
@@ -311,7 +312,7 @@ public final class MPI {
   }
 
   public static ShortBuffer slice(ShortBuffer buf, int offset) {
-    return buf.duplicate().clear().position(offset).slice();
+    return ((ShortBuffer) SlicedBuffers.note(buf)).position(offset).slice();
   }
 
   public static ShortBuffer slice(short[] buf, int offset) {
@@ -319,7 +320,7 @@ public final class MPI {
   }
 
   public static IntBuffer slice(IntBuffer buf, int offset) {
-    return buf.duplicate().clear().position(offset).slice();
+    return ((IntBuffer) SlicedBuffers.note(buf)).position(offset).slice();
   }
 
   public static IntBuffer slice(int[] buf, int offset) {
@@ -327,7 +328,7 @@ public final class MPI {
   }
 
   public static LongBuffer slice(LongBuffer buf, int offset) {
-    return buf.duplicate().clear().position(offset).slice();
+    return ((LongBuffer) SlicedBuffers.note(buf)).position(offset).slice();
   }
 
   public static LongBuffer slice(long[] buf, int offset) {
@@ -335,7 +336,7 @@ public final class MPI {
   }
 
   public static FloatBuffer slice(FloatBuffer buf, int offset) {
-    return buf.duplicate().clear().position(offset).slice();
+    return ((FloatBuffer) SlicedBuffers.note(buf)).position(offset).slice();
   }
 
   public static FloatBuffer slice(float[] buf, int offset) {
@@ -343,7 +344,7 @@ public final class MPI {
   }
 
   public static DoubleBuffer slice(DoubleBuffer buf, int offset) {
-    return buf.duplicate().clear().position(offset).slice();
+    return ((DoubleBuffer) SlicedBuffers.note(buf)).position(offset).slice();
   }
 
   public static DoubleBuffer slice(double[] buf, int offset) {

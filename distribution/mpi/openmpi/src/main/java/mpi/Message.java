@@ -55,7 +55,7 @@ public final class Message {
             () ->
                 ErrorClass.REQUEST
                     .nonNull(claim, "message")
-                    .startReceive(Datatype.buffer(buf, count, type, "buf")));
+                    .startReceive(Datatype.message(buf, count, type, "buf")));
     claim = null;
     return new Request(request, handler);
   }

@@ -8,6 +8,11 @@ import org.jspecify.annotations.Nullable;
 final class BufferedSends {
   private static final DetachedSends PENDING = new DetachedSends();
 
+  /** Open MPI sends short messages without the attached buffer, and programs attach none. */
+  private static final long SHORT_BYTES = 4096;
+
+  private static final long ROOM_FOR_SHORT_BYTES = 16 << 20;
+
   // Guarded by PENDING.
   private static @Nullable Object attached;
   private static long capacity;
@@ -37,7 +42,8 @@ final class BufferedSends {
   /** The overhead is not charged, so a buffer sized by either API's constant is enough. */
   static void send(Communicator communicator, MemorySegment copy, int destination, int tag) {
     synchronized (PENDING) {
-      if (!PENDING.holdAtMost(capacity - copy.byteSize())) {
+      long room = capacity + (copy.byteSize() <= SHORT_BYTES ? ROOM_FOR_SHORT_BYTES : 0);
+      if (!PENDING.holdAtMost(room - copy.byteSize())) {
         throw ErrorClass.BUFFER.error(
             "The attached buffer has %d bytes, and no room for %d more. Attach a larger one."
                 .formatted(capacity, copy.byteSize()));

@@ -243,10 +243,11 @@ public final class Channel {
     if (failure.kind() != McaException.Kind.TRUNCATED) {
       return failure;
     }
-    String problem = "count %d of %s is too small for the message. %s";
+
     return new MpiError(
         ErrorClass.TRUNCATE,
-        problem.formatted(buffer.count(), buffer.type(), failure.getMessage()),
+        "count %d of %s is too small for the message. %s"
+            .formatted(buffer.count(), buffer.type(), failure.getMessage()),
         failure);
   }
 

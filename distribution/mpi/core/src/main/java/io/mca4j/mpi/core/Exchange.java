@@ -3,7 +3,6 @@ package io.mca4j.mpi.core;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * A collective as one round of sends and receives, so it needs no later call to advance. Nothing is
@@ -51,7 +50,7 @@ final class Exchange {
   }
 
   MpiRequest run(Channel channel, boolean blocking) {
-    Map<MpiBuffer, byte[]> encoded = new IdentityHashMap<>();
+    IdentityHashMap<MpiBuffer, byte[]> encoded = new IdentityHashMap<>();
     for (Transfer send : sends) {
       if (send.buffer.hasObjects()) {
         encoded.computeIfAbsent(send.buffer, buffer -> ObjectCodec.encode(buffer.objects()));

@@ -56,7 +56,7 @@ public final class Mpi {
         Math.min(
             requiredThreadLevel, joined.threadMultiple() ? THREAD_MULTIPLE : THREAD_SERIALIZED);
     mainThread = Thread.currentThread();
-    ENVIRONMENT.set("maxprocs", String.valueOf(joined.size()));
+    describeEnvironment(joined);
     MpiComm.open(joined);
     if (objects) {
       ObjectMessages.open(joined);
@@ -64,6 +64,29 @@ public final class Mpi {
     job = joined;
     initialized = true;
     return threadLevel;
+  }
+
+  private static void describeEnvironment(Job joined) {
+    String command = "java";
+    for (StackTraceElement frame : new Throwable().getStackTrace()) {
+      command = frame.getMethodName().equals("main") ? frame.getClassName() : command;
+    }
+    String size = String.valueOf(joined.size());
+    String[][] entries = {
+      {"command", command},
+      {"maxprocs", size},
+      {"host", processorName()},
+      {"arch", System.getProperty("os.arch")},
+      {"wdir", System.getProperty("user.dir")},
+      {"ompi_np", size},
+      {"ompi_num_apps", "1"},
+      {"ompi_first_rank", "0"}
+    };
+    for (String[] entry : entries) {
+      if (!entry[1].isEmpty() && entry[1].length() <= MpiInfo.MAX_VALUE) {
+        ENVIRONMENT.set(entry[0], entry[1]);
+      }
+    }
   }
 
   /** MPI_Finalize: returns once every rank has called it. */

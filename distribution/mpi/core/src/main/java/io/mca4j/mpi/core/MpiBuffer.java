@@ -37,6 +37,7 @@ public final class MpiBuffer {
   private final long bytes;
   private final @Nullable MemorySegment contiguous;
   private final TypeMap map;
+  private final boolean reinterprets;
 
   private MpiBuffer(
       @Nullable Object buffer, Storage storage, long offset, int count, MpiType type, String name) {
@@ -51,6 +52,7 @@ public final class MpiBuffer {
     }
     bytes = TypeBuilder.product(count, type.size());
     map = TypeMap.repeat(count, type.extent(), type.map());
+    reinterprets = bytes > 0 && !storage.holds(type);
     if (bytes == 0) {
       contiguous = Storage.NONE.memory();
       return;
@@ -70,6 +72,19 @@ public final class MpiBuffer {
    * @param name a constant that error messages call the buffer by, such as "sendbuf"
    */
   public static MpiBuffer of(
+      @Nullable Object buffer, int offset, int count, @Nullable MpiType datatype, String name) {
+    MpiBuffer described = ofAnyElement(buffer, offset, count, datatype, name);
+    if (described.reinterprets) {
+      throw described.misfit();
+    }
+    return described;
+  }
+
+  /**
+   * Like {@link #of}, but an array's bytes may be taken as another primitive, as in C. That is
+   * still refused if it overruns the array, or if the count shows that its elements were meant.
+   */
+  public static MpiBuffer ofAnyElement(
       @Nullable Object buffer, int offset, int count, @Nullable MpiType datatype, String name) {
     MpiType type = MpiType.given(datatype).committed();
     @Nullable MpiBuffer[] table = recent.get();
@@ -101,7 +116,9 @@ public final class MpiBuffer {
     }
     Storage storage = buffer == null ? Storage.NONE : Storage.of(buffer, name);
     long bytes = (long) offset * storage.element().bytes();
-    return new MpiBuffer(buffer, storage, bytes, count, type, name);
+    boolean reachesBack = type.trueLb() < 0 || type.extent() < 0;
+    return new MpiBuffer(
+        buffer, reachesBack ? storage.widened() : storage, bytes, count, type, name);
   }
 
   /** Describes {@code count} items in a new array of bytes, or of the type's own elements. */
@@ -130,7 +147,11 @@ public final class MpiBuffer {
 
   /** Describes other items of the same buffer, from {@code displacement} bytes after these. */
   public MpiBuffer part(long displacement, int count, MpiType type) {
-    return new MpiBuffer(buffer, storage, offset + displacement, count, type, name);
+    MpiBuffer part = new MpiBuffer(buffer, storage, offset + displacement, count, type, name);
+    if (part.reinterprets) {
+      throw part.misfit();
+    }
+    return part;
   }
 
   /** Describes {@code count} items from item {@code first} on, which may lie beyond these. */
@@ -142,16 +163,16 @@ public final class MpiBuffer {
     if (buffer == null) {
       throw ErrorClass.BUFFER.error(name + " is null, but count is " + count + ".");
     }
-    if (!storage.holds(type)) {
-      throw ErrorClass.TYPE.error(
-          "datatype %s does not fit %s, which holds elements of type %s."
-              .formatted(type, name, storage.element()));
-    }
     long span = TypeBuilder.product(count - 1, type.extent());
     long low = origin() + type.trueLb() + Math.min(0, span);
     long high = origin() + type.trueLb() + type.trueExtent() + Math.max(0, span);
-    if (low < 0 || high > storage.end()) {
-      int unit = storage.element().bytes();
+    int unit = storage.element().bytes();
+    boolean overruns = low < 0 || high > storage.end();
+    boolean countsElements = count == (storage.end() - origin()) / unit;
+    if (reinterprets && (overruns || countsElements || !storage.hasView() || type.holdsObjects())) {
+      throw misfit();
+    }
+    if (overruns) {
       ErrorClass error = origin() > storage.end() ? ErrorClass.BUFFER : ErrorClass.COUNT;
       throw error.error(
           "count %d of %s at offset %d needs elements %d to %d of %s, which has %d."
@@ -164,6 +185,12 @@ public final class MpiBuffer {
                   name,
                   (storage.end() - storage.start()) / unit));
     }
+  }
+
+  private MpiError misfit() {
+    return ErrorClass.TYPE.error(
+        "datatype %s does not fit %s, which holds elements of type %s."
+            .formatted(type, name, storage.element()));
   }
 
   private long origin() {

@@ -134,7 +134,7 @@ public final class MpiRequest {
   static void finishFreed() {
     if (!FREED.isEmpty()) {
       synchronized (FREED) {
-        for (Work freed : FREED) {
+        for (Work freed : List.copyOf(FREED)) {
           if (freed.test(Mpi.job()) && FREED.remove(freed)) {
             freed.await();
           }

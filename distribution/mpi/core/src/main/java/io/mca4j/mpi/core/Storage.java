@@ -77,6 +77,16 @@ record Storage(
     };
   }
 
+  /** Returns this with the memory before its start, if it is a slice of a direct buffer. */
+  Storage widened() {
+    if (!memory.isNative() || !hasView()) {
+      return this;
+    }
+    MemorySegment around = SlicedBuffers.around(memory);
+    long before = memory.address() - around.address();
+    return new Storage(null, around, element, before, before + end);
+  }
+
   /** Bytes hold any primitive, and memory outside an array may also be taken as bytes. */
   boolean holds(MpiType type) {
     Element wanted = type.element();

@@ -149,12 +149,12 @@ class DatatypeTest {
 
   private static WeakReference<int[]> describedTwice() {
     int[] array = new int[4];
-    // A collection between the two calls empties the table, so any of a few tries will do.
-    assertThat(IntStream.range(0, 3))
-        .anyMatch(
-            _ ->
-                MpiBuffer.of(array, 1, 2, MpiType.INT, "buf")
-                    == MpiBuffer.of(array, 1, 2, MpiType.INT, "buf"));
+    // A collection between the calls empties the table, so one more description is allowed.
+    assertThat(
+            IntStream.range(0, 9)
+                .mapToObj(_ -> MpiBuffer.of(array, 1, 2, MpiType.INT, "buf"))
+                .distinct())
+        .hasSizeLessThan(3);
     assertThatThrownBy(() -> MpiBuffer.of(array, 3, 2, MpiType.INT, "buf"))
         .hasMessageContaining("needs elements 3 to 4 of buf, which has 4");
     return new WeakReference<>(array);
