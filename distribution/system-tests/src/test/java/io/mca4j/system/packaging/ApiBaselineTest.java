@@ -30,6 +30,7 @@ class ApiBaselineTest {
         public enum Kind { ONE }
         public record Pair(int a) {}
         public interface Consumed { void run(); }
+        public interface Sub extends Super { int ANY = 1; } public interface Super {}
         @org.osgi.annotation.versioning.ProviderType public interface Provided { void call(); }
       }
       """;
@@ -85,6 +86,7 @@ class ApiBaselineTest {
           ONE              | ONE, TWO                  | 1.0.0 | needs a @Version above 1.0.0
           ONE              | ONE                       | 2.0.0 | new major version
           ONE              | ONE                       | 1.0.0 |
+          int ANY = 1; } public interface Super { | } public interface Super { int ANY = 1; | 1.1.0 |
           ONE              | ONE, TWO                  | 1.1.0 |
           void call();     | void call(); void more(); | 1.1.0 |
           void run();      | void run(); default void stop() {} | 1.1.0 |

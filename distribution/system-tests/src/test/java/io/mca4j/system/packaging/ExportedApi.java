@@ -11,7 +11,9 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -25,17 +27,40 @@ record ExportedApi(SortedMap<String, Tree> packages) {
   private static final String REMOVAL = " -> ";
 
   static ExportedApi of(List<Path> bundles) throws Exception {
-    SortedMap<String, Tree> packages = new TreeMap<>();
+    List<Tree.Data> exported = new ArrayList<>();
     for (Path bundle : bundles) {
       try (Jar jar = new Jar(bundle.toFile())) {
         for (Tree each : BND.tree(jar).get("<api>").getChildren()) {
           if (each.getType() == Type.PACKAGE && !each.getName().contains(".internal")) {
-            packages.put(each.getName(), BND.deserialize(adjust(each.serialize())));
+            exported.add(adjust(each.serialize()));
           }
         }
       }
     }
+    Map<String, Tree.Data> types = new HashMap<>();
+    exported.forEach(each -> Stream.of(each.children).forEach(type -> types.put(type.name, type)));
+    SortedMap<String, Tree> packages = new TreeMap<>();
+    for (Tree.Data each : exported) {
+      Stream.of(each.children).forEach(type -> inheritFields(type, types));
+      packages.put(each.name, BND.deserialize(each));
+    }
     return new ExportedApi(packages);
+  }
+
+  /** bnd would miss a constant that has moved to an interface, where programs still find it. */
+  private static void inheritFields(Tree.Data type, Map<String, Tree.Data> types) {
+    List<Tree.Data> members = new ArrayList<>(List.of(type.children));
+    for (Tree.Data parent : type.children) {
+      if (parent.type == Type.IMPLEMENTS && types.containsKey(parent.name)) {
+        for (Tree.Data member : types.get(parent.name).children) {
+          if (member.type == Type.FIELD
+              && members.stream().noneMatch(own -> own.name.equals(member.name))) {
+            members.add(member);
+          }
+        }
+      }
+    }
+    type.children = members.toArray(Tree.Data[]::new);
   }
 
   private static Tree.Data adjust(Tree.Data element) {
