@@ -88,7 +88,7 @@ public final class Regrouping {
     killInside("reduce", ".awaitAny(");
     Request reduction = group.startAllReduce(Job.IN_PLACE, ofArray(values), SUM);
     while (job.await(reduction, Duration.ofMillis(5)).isEmpty()) {
-      Thread.yield();
+      Thread.onSpinWait();
     }
     Request scan = group.startScan(Job.IN_PLACE, ofArray(values), SUM);
     Intercommunicator link = job.intercommunicator((int) state[LINK_ID]);
