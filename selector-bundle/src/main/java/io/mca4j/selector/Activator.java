@@ -84,6 +84,7 @@ BundleIndex index = new BundleIndex(context);
         EventHook.class,
         (event, _) -> {
           starts.onFiring(event);
+record(event, host);
           onBundleEvent(event, lifecycle, loader);
         },
         null);
@@ -110,6 +111,21 @@ BundleIndex index = new BundleIndex(context);
         });
     if (context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).getState() == Bundle.ACTIVE) {
       lifecycle.begin(configure);
+    }
+  }
+
+  /** The selector's own loading and unloading would drown what users do. */
+  private static void record(BundleEvent event, Host host) {
+    String what = switch (event.getType()) {
+      case BundleEvent.INSTALLED -> "installed ";
+      case BundleEvent.STARTED -> TimedCall.isWorker() ? null : "started ";
+      case BundleEvent.STOPPED -> TimedCall.isWorker() ? null : "stopped ";
+      case BundleEvent.UPDATED -> "updated ";
+      case BundleEvent.UNINSTALLED -> "uninstalled ";
+      default -> null;
+    };
+    if (what != null) {
+      host.record(false, what + event.getBundle());
     }
   }
 

@@ -4,6 +4,7 @@ import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaException.Kind;
 import io.mca4j.framework.admin.Change;
 import io.mca4j.framework.admin.FrameworkState;
+import io.mca4j.framework.admin.LogEntry;
 import io.mca4j.framework.admin.ParameterState;
 import io.mca4j.framework.admin.Selector;
 import io.mca4j.selector.bundles.BundleIndex;
@@ -83,7 +84,11 @@ final class Commands implements Selector {
   }
 
   @Override
-  public Change set(String key, String value) {
+public List<LogEntry> log() {
+return host.log();
+}
+
+@Override public Change set(String key, String value) {
     return lifecycle.command(pass -> change(pass, key, () -> store.setLive(key, value)));
   }
 

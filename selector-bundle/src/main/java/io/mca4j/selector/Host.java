@@ -2,9 +2,12 @@ package io.mca4j.selector;
 
 import io.mca4j.framework.McaContext;
 import io.mca4j.framework.Parameters;
+import io.mca4j.framework.admin.LogEntry;
 import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.params.ParameterStore;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +20,13 @@ final class Host {
   /** The verbosity at which each step of the life cycle is traced. */
   static final int STEPS = 10;
 
-  private record Watch(Context owner, String key, Runnable action) {}
+  private static final int MAX_LOG_ENTRIES = 1000;
+
+private record Watch(Context owner, String key, Runnable action) {}
 
   private final ParameterStore store;
   private final String onRank;
+private final Deque<LogEntry> log = new ArrayDeque<>();
   private final List<Watch> watches = new CopyOnWriteArrayList<>();
 
   /** The thread of a module that is waiting for other processes, which may take minutes. */
@@ -54,6 +60,22 @@ final class Host {
 
   void print(String line) {
     System.err.println(line);
+    record(true, line);
+  }
+
+  void record(boolean warning, String text) {
+    synchronized (log) {
+      if (log.size() == MAX_LOG_ENTRIES) {
+        log.removeFirst();
+      }
+      log.add(new LogEntry(System.currentTimeMillis(), warning, text));
+    }
+  }
+
+  List<LogEntry> log() {
+    synchronized (log) {
+      return List.copyOf(log);
+    }
   }
 
   void warn(String message) {

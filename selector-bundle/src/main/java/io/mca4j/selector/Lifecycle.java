@@ -222,7 +222,7 @@ final class Lifecycle {
 
   /** Takes a bundle out of service before Felix goes on to deactivate it. */
   void evict(Bundle bundle) {
-    if (lock.isHeldByCurrentThread() || !acquire(() -> !closed && reconciler.holds(bundle))) {
+    if (lock.isHeldByCurrentThread() || !loader.whileStopWaits(() -> acquire(() -> !closed && reconciler.holds(bundle)))) {
       return;
     }
     try {
@@ -275,7 +275,7 @@ final class Lifecycle {
     closed = true;
     thread.shutdown();
     loader.onShutdown();
-    if (acquire(() -> true)) {
+    if (loader.whileStopWaits(() -> acquire(() -> true))) {
       try {
         reconciler.close();
       } finally {

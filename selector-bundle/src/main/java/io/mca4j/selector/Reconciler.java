@@ -136,8 +136,8 @@ container = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).adapt(FrameworkS
     started = runnable(components);
     McaException failure = invalid;
     for (Selection<?> selection : frameworks.inOrder()) {
-      // Nothing starts on settings that are not the user's.
-      if (invalid == null || selection.isSelected()) {
+      // Nothing starts on settings that are not the user's, or on a thread that is stopping bundles.
+      if (selection.isSelected() || (invalid == null && !pass.insideFelix())) {
         McaException shortfall = reconcile(selection, components, pass);
         failure = failure == null ? shortfall : failure;
       }
@@ -148,7 +148,9 @@ container = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).adapt(FrameworkS
       return;
     }
     reports = frameworks.inOrder().stream().map(Selection::report).toList();
+if (!pass.insideFelix() || readiness.isReady()) {
 readiness.update(frameworks.inOrder(), failure);
+}
   }
 
   /** Returns why the framework's first selection cannot be made, or null. */

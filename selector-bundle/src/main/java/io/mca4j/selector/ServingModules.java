@@ -91,7 +91,9 @@ final class ServingModules<M extends McaModule> {
     List<OpenModule<M>> before = serving;
     serving = List.copyOf(next);
     priorities = nextPriorities;
-    pass.step(name + ": new work goes to " + summary);
+    String step = name + ": new work goes to " + summary;
+pass.step(step);
+host.record(false, step);
     retire(before, serving, pass);
   }
 

@@ -41,20 +41,19 @@ public final class ArgumentConverter implements Converter {
     if (word instanceof Long id) {
       return context.getBundle(id);
     }
-    String text = word.toString();
-    List<Bundle> found =
-        Arrays.stream(context.getBundles())
-            .filter(
-                bundle ->
-                    text.equals(bundle.getSymbolicName())
-                        || text.equals(Long.toString(bundle.getBundleId())))
-            .toList();
-    // Two versions may stand side by side, and then only an id says which is meant.
+    List<Bundle> found = named(context, word.toString());
+// Two versions may stand side by side, and then only an id says which is meant.
     return found.size() == 1 ? found.getFirst() : null;
   }
 
-  @Override
-  public @Nullable CharSequence format(Object target, int level, Converter escape) {
+  /** Returns the bundles with this id or symbolic name, or else those whose name ends in this word. */
+  static List<Bundle> named(BundleContext context, String text) {
+    List<Bundle> all = List.of(context.getBundles());
+    List<Bundle> found = all.stream().filter(bundle -> text.equals(bundle.getSymbolicName()) || text.equals(Long.toString(bundle.getBundleId()))).toList();
+    return found.isEmpty() ? all.stream().filter(bundle -> String.valueOf(bundle.getSymbolicName()).endsWith("." + text)).toList() : found;
+  }
+
+  @Override public @Nullable CharSequence format(Object target, int level, Converter escape) {
     return null;
   }
 }

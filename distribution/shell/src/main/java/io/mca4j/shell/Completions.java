@@ -27,7 +27,7 @@ final class Completions {
     }
     return switch (words.getFirst().replaceFirst("^mca:", "") + "/" + words.size()) {
       case "components/1", "explain/1", "stats/1", "swap/1" -> Reports.names(selector.frameworks());
-      case "swap/2" -> components(selector, words.get(1));
+      case "swap/2", "undeploy/2" -> components(selector, words.get(1));
       case "params/1" -> selector.parameters().stream().map(ParameterState::key).toList();
       case "set/1" ->
           selector.parameters().stream()

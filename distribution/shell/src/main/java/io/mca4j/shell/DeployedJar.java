@@ -31,12 +31,8 @@ import org.osgi.framework.ServiceReference;
 record DeployedJar(Path named, Path path) implements AutoCloseable {
   static DeployedJar find(CommandSession session, String name)
       throws IOException, InterruptedException {
-    Path directory =
-        session.get(Interpreter.FELIX_DIRECTORY) instanceof File changed
-            ? changed.toPath()
-            : session.currentDir();
-    Path named = directory.resolve(name);
-    if (!(session.get(Interpreter.CLIENT_FILES) instanceof ClientFiles files)) {
+    Path named = Interpreter.directory(session).resolve(name);
+if (!(session.get(Interpreter.CLIENT_FILES) instanceof ClientFiles files)) {
       return new DeployedJar(named, named);
     }
     byte[] bytes;

@@ -22,6 +22,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.felix.service.command.CommandProcessor;
 import org.apache.felix.service.command.CommandSession;
@@ -44,6 +45,7 @@ final class Interpreter {
   private static final int MAX_SESSIONS = 64;
 
   private final CommandProcessor processor;
+private final Consumer<CommandSession> prepare;
   private final Supplier<Optional<Selector>> selector;
   private final Duration deadline;
   private final ApplicationStreams streams = new ApplicationStreams();
@@ -51,8 +53,9 @@ final class Interpreter {
   /** Guarded by itself. */
   private final LinkedHashMap<String, Map<String, Object>> variables = new LinkedHashMap<>();
 
-  Interpreter(
-      CommandProcessor processor, Supplier<Optional<Selector>> selector, Duration deadline) {
+  /** {@code prepare} adds commands to each session. */
+Interpreter(CommandProcessor processor, Consumer<CommandSession> prepare, Supplier<Optional<Selector>> selector, Duration deadline) {
+this.prepare = prepare;
     this.processor = processor;
     this.selector = selector;
     this.deadline = deadline;
@@ -92,15 +95,16 @@ final class Interpreter {
     var out = new Capture();
     var err = new Capture();
     String failure = "";
+boolean ok = false;
     streams.lend();
     try (CommandSession session =
         processor.createSession(InputStream.nullInputStream(), out, err)) {
       restore(session, request);
       session.put(CLIENT_FILES, files);
-      var task = new FutureTask<Boolean>(() -> show(session, session.execute(request.text()), out));
+      var task = new FutureTask<Boolean>(() -> execute(session, request.text(), out, err));
       Thread.ofPlatform().daemon().name("mca4j-shell-command").start(task);
       try {
-        task.get(deadline.toNanos(), TimeUnit.NANOSECONDS);
+        ok = task.get(deadline.toNanos(), TimeUnit.NANOSECONDS);
       } catch (ExecutionException e) {
         failure = cause(e);
       } catch (TimeoutException e) {
@@ -121,27 +125,48 @@ final class Interpreter {
     if (failure.isEmpty() && (out.overflowed() || err.overflowed())) {
       failure = "The output was cut off at " + (Wire.MAX_OUTPUT_BYTES >> 20) + " MiB.";
     }
-    return new Reply(
-        rank,
-        failure.isEmpty(),
-        out.text(),
-        err.text() + (failure.isEmpty() ? "" : failure + "\n"));
+    return new Reply(rank, ok && failure.isEmpty(), FelixMessages.plain(out.text()),
+        FelixMessages.plain(err.text() + (failure.isEmpty() ? "" : failure + "\n")));
   }
 
-  private static boolean show(CommandSession session, @Nullable Object result, Capture out) {
+  /** Returns false if a statement printed a failure instead of throwing it. */
+private static boolean execute(CommandSession session, String line, Capture out, Capture err) throws Exception {
+boolean ok = true;
+    List<String> statements = Statements.of(line);
+    for (int i = 0; i < statements.size(); i++) {
+      String statement = statements.get(i).strip();
+      
+      int outBefore = out.text().length();
+int errBefore = err.text().length();
+Object result = session.execute(statement);
+      if (statement.startsWith("scr:") && Boolean.FALSE.equals(result)) {
+        throw new McaException(statement + " changed no component. scr:list shows their names and states.");
+      }
+      if (i == statements.size() - 1 || !statement.matches("(?s)\\S+\\s+=\\s.*")) {
+        show(session, result, out); }
+ok &= !FelixMessages.showFailure(statement, out.text().substring(outBefore), err.text().substring(errBefore));
+} return ok;
+  }
+
+  /** Returns the working directory, which Felix's cd keeps in a variable. */
+  static Path directory(CommandSession session) {
+    return session.get(FELIX_DIRECTORY) instanceof File changed ? changed.toPath() : session.currentDir();
+  }
+
+  private static void show(CommandSession session, @Nullable Object result, Capture out) {
     // Gogo garbles the text of a closure, which is the result of defining one.
     String text =
         result == null || result instanceof Function
             ? ""
             : session.format(result, Converter.INSPECT).toString();
     if (!text.isEmpty()) {
-      out.line(text);
-    }
-    return true;
+      out.line(text); }
   }
 
   private void restore(CommandSession session, Request request) {
     session.put("SCOPE", "mca:felix:*");
+TextCommands.addTo(session);
+prepare.accept(session);
     session.put(FELIX_DIRECTORY, new File(request.directory()));
     synchronized (variables) {
       variables.getOrDefault(request.session(), Map.of()).forEach(session::put);
@@ -160,7 +185,7 @@ final class Interpreter {
     for (String name : names(session, ".variables")) {
       // Gogo's own variables hold exceptions, and with them the classes of swapped-out bundles.
       Object value =
-          name.startsWith(".") || name.equals("pipe-exception") ? null : session.get(name);
+          name.startsWith(".") || name.startsWith("*:") || name.equals("pipe-exception") ? null : session.get(name);
       if (value != null) {
         kept.put(name, value);
       }

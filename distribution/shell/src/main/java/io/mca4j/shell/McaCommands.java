@@ -3,6 +3,7 @@ package io.mca4j.shell;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.admin.Change;
 import io.mca4j.framework.admin.FrameworkState;
+import io.mca4j.framework.admin.LogEntry;
 import io.mca4j.framework.admin.ParameterState;
 import io.mca4j.framework.admin.Selector;
 import io.mca4j.oob.Oob;
@@ -37,6 +38,8 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
       "osgi.command.function=set",
       "osgi.command.function=swap",
       "osgi.command.function=deploy",
+"osgi.command.function=undeploy",
+"osgi.command.function=log",
       "osgi.command.function=peers",
       "osgi.command.function=stats"
     })
@@ -122,6 +125,35 @@ public final class McaCommands {
         // A deploy may fail on some ranks only, so each says what it is left with.
         System.out.println(jar.versions(selector.frameworks(), context));
       }
+    }
+  }
+
+  @Descriptor("drain and uninstall what deploy brought, so that what served before comes back")
+  public void undeploy(@Descriptor("NAME: of a component, a jar or a bundle") String[] words) {
+    expect(words, 1, 2, "undeploy [FRAMEWORK] NAME");
+    report(selector.undeploy(String.join("/", words)));
+  }
+
+  @Descriptor("show this rank's latest warnings, changes of the selection and bundle events")
+  public void log(@Descriptor("[COUNT] [debug|info|warn|error]") String[] words) {
+    String usage = "log [COUNT] [debug|info|warn|error]";
+    expect(words, 0, 2, usage);
+    int count = Integer.MAX_VALUE;
+    List<LogEntry> entries = selector.log();
+    for (String word : words) {
+      switch (word) {
+        case "debug", "info" -> {}
+        case "warn", "error" -> entries = entries.stream().filter(LogEntry::warning).toList();
+        default -> {
+          if (!word.matches("[0-9]{1,9}")) {
+            throw new McaException(McaException.Kind.BAD_ARGUMENT, "Usage: mca:" + usage);
+          }
+          count = Integer.parseInt(word);
+        }
+      }
+    }
+    for (LogEntry entry : entries.subList(Math.max(0, entries.size() - count), entries.size())) {
+      System.out.printf(Locale.ROOT, "%1$tF %1$tT.%1$tL %2$s %3$s%n", entry.epochMillis(), entry.warning() ? "WARN" : "INFO", entry.text());
     }
   }
 

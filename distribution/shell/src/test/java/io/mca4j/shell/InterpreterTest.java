@@ -8,6 +8,7 @@ import io.mca4j.framework.McaException;
 import io.mca4j.framework.Policy;
 import io.mca4j.framework.admin.Change;
 import io.mca4j.framework.admin.FrameworkState;
+import io.mca4j.framework.admin.LogEntry;
 import io.mca4j.framework.admin.ParameterState;
 import io.mca4j.framework.admin.Selector;
 import io.mca4j.shell.relay.ClientFiles;
@@ -47,7 +48,7 @@ class InterpreterTest {
   private final CommandProcessorImpl gogo = new CommandProcessorImpl(streams);
   private final Recorder selector = new Recorder();
   private Interpreter interpreter =
-      new Interpreter(gogo, () -> Optional.of(selector), Duration.ofMinutes(1));
+      new Interpreter(gogo, _ -> {}, () -> Optional.of(selector), Duration.ofMinutes(1));
 
   @TempDir Path folder;
 
@@ -83,7 +84,11 @@ class InterpreterTest {
     }
 
     @Override
-    public Change set(String key, String value) {
+public List<LogEntry> log() {
+return List.of();
+}
+
+@Override public Change set(String key, String value) {
       calls.add(value);
       return new Change(List.of("set " + key), Duration.ofMillis(2));
     }
@@ -219,7 +224,7 @@ return set("undeploy", name);
 
   @Test
   void aCommandThatHangsIsInterrupted() {
-    interpreter = new Interpreter(gogo, Optional::empty, Duration.ofMillis(200));
+    interpreter = new Interpreter(gogo, _ -> {}, Optional::empty, Duration.ofMillis(200));
     gogo.addCommand(
         "test", (Function) (_, _) -> new CountDownLatch(1).await(1, TimeUnit.DAYS), "hang");
     assertThat(run("hang").err()).contains("did not finish");

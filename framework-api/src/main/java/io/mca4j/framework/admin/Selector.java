@@ -47,6 +47,13 @@ public interface Selector {
   /** Returns the warnings about the parameters, such as unknown keys. */
   List<String> warnings();
 
+  /**
+   * Returns the last thousand warnings, changes of the selection and bundle events, oldest first.
+   *
+   * @since 1.1
+   */
+  List<LogEntry> log();
+
   /** Validates and applies a live value. If it throws {@link McaException}, nothing changed. */
   Change set(String key, String value);
 

@@ -15,7 +15,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.osgi.framework.Bundle;
@@ -69,7 +71,8 @@ public final class Loader {
   // These stay started, or scr:enable would not find their component.
   private final Set<Bundle> disabled = new HashSet<>();
 
-  private volatile boolean closing;
+  private final AtomicInteger waitingStops = new AtomicInteger();
+private volatile boolean closing;
   private volatile CountDownLatch refreshed = new CountDownLatch(0);
 
   public Loader(BundleContext context, Supplier<Duration> limit, Starts starts) {
@@ -95,7 +98,13 @@ public final class Loader {
     Bundle bundle = source.bundle();
     // A refresh that is still queued would stop the bundle again. Inside Felix this thread may be
     // the very one that runs refreshes.
-    awaitUnloaded(insideFelix ? Duration.ofSeconds(1) : limit.get());
+    long start = System.nanoTime();
+    do {
+      awaitUnloaded(Duration.ofSeconds(1));
+      if (!insideFelix && refreshed.getCount() > 0 && waitingStops.get() > 0) {
+        throw new Unresolved();
+      }
+    } while (!insideFelix && !closing && refreshed.getCount() > 0 && System.nanoTime() - start < limit.get().toNanos());
     boolean startedElsewhere = (bundle.getState() & (Bundle.STARTING | Bundle.ACTIVE)) != 0;
     if (bundle.getState() != Bundle.ACTIVE) {
       if (insideFelix) {
@@ -176,24 +185,35 @@ while (true) {
 
   private void run(String what, Bundle bundle, TimedCall.Action action) {
     busy.add(bundle);
-    TimedCall.run(
-        what,
-        limit.get(),
-        () -> {
-          try {
-            action.run();
-          } finally {
-            busy.remove(bundle);
-          }
-        });
+    TimedCall.call(what, limit.get(), () -> {
+      try {
+        action.run();
+        return true;
+      } finally {
+        busy.remove(bundle);
+      }
+    }, null, () -> waitingStops.get() > 0 ? new Unresolved() : null);
+  }
+
+  /**
+   * Runs {@code wait} for a thread that is stopping a bundle. In a refresh it holds the container's locks, for which a
+   * start or stop of ours may be waiting in turn, so those give way.
+   */
+  public boolean whileStopWaits(BooleanSupplier wait) {
+    waitingStops.incrementAndGet();
+    try {
+      return wait.getAsBoolean();
+    } finally {
+      waitingStops.decrementAndGet();
+    }
   }
 
   private void startHere(Bundle bundle, int options) {
     try {
       bundle.start(options);
     } catch (BundleException e) {
-      if (e.getType() == BundleException.START_TRANSIENT_ERROR) {
-        throw new Unresolved(); // The start level is changing.
+      if (e.getType() == BundleException.START_TRANSIENT_ERROR || e.getType() == BundleException.STATECHANGE_ERROR) {
+ throw new Unresolved(); // The start level is changing, or a refresh is under way.
       }
       if (bundle.getState() == Bundle.INSTALLED) {
         throw new Unresolved(Requirements.whyUnresolved(wiring, bundle));
@@ -242,8 +262,10 @@ List<Bundle> stale = new ArrayList<>(); for (Bundle bundle : touched) { if (!isL
         // Stopping even a stopped bundle waits for its lock, and so for a user's update, which
         // Felix would abort if our refresh met it half way.
         run("its stop", bundle, () -> stop(bundle, doomed.contains(bundle)));
-      } catch (McaException e) {
+      } catch (Unresolved gaveWay) {
         stale.removeIf(bundle::equals);
+        touched.add(bundle);
+      } catch (McaException e) { stale.removeIf(bundle::equals);
         warn.accept("Could not unload " + Requirements.label(bundle) + ": " + e.getMessage());
       }
       if (!stale.contains(bundle)) {

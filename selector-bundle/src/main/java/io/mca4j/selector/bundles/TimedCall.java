@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  * value that the code leaves behind cannot pin its class loader.
  */
 public final class TimedCall {
-  private TimedCall() {}
+  private static final long IMPATIENCE_NS = 300_000_000;
+
+private TimedCall() {}
 
   /** The call outlasted its limit. */
   public static final class Expired extends McaException {
@@ -78,8 +81,12 @@ public final class TimedCall {
    * @param undo gets a result that came too late
    * @throws McaException with the cause in plain words, if the work threw or took too long
    */
-  public static <T> T call(
-      String what, Duration limit, Callable<T> work, @Nullable Consumer<T> undo) {
+  public static <T> T call(String what, Duration limit, Callable<T> work, @Nullable Consumer<T> undo) {
+    return call(what, limit, work, undo, () -> null);
+  }
+
+  /** Now and then {@code impatience} may give a failure that ends the wait. The work then goes on unobserved. */
+  static <T> T call(String what, Duration limit, Callable<T> work, @Nullable Consumer<T> undo, Supplier<@Nullable McaException> impatience) {
     Worker<T> worker = new Worker<>(what, work, undo);
     worker.start();
     long end = System.nanoTime() + limit.toNanos();
@@ -87,13 +94,15 @@ public final class TimedCall {
     try {
       while (true) {
         try {
-          return worker.result.get(end - System.nanoTime(), TimeUnit.NANOSECONDS);
+          return worker.result.get(Math.min(end - System.nanoTime(), IMPATIENCE_NS), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
           // Giving up here would leave a swap half done.
           interrupted = true;
         } catch (TimeoutException e) {
-          if (worker.result.completeExceptionally(
-              new Expired(
+          McaException early = impatience.get();
+ if (early != null) {
+   worker.result.completeExceptionally(early);
+ } else if (end - System.nanoTime() <= 0 && worker.result.completeExceptionally(new Expired(
                   what
                       + " did not return within "
                       + limit.toMillis()
