@@ -40,6 +40,7 @@
     <module>distribution/shell</module>
     <module>distribution/launcher</module>
     <module>distribution/examples</module>
+    <module>distribution/example-application</module>
     <module>distribution/assembly</module>
     <module>distribution/launch</module>
     <module>distribution/bom</module>
