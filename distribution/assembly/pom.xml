@@ -166,6 +166,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.mca4j</groupId>
+      <artifactId>example-application</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -176,6 +181,29 @@
     <dependency>
       <groupId>org.jline</groupId>
       <artifactId>jline</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.felix</groupId>
+      <artifactId>org.apache.felix.gogo.shell</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- Only for Karaf, whose system bundle does not export this package of OSGi Core 8. -->
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.service.condition</artifactId>
+      <version>1.0.0</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
   <build>
@@ -221,6 +249,30 @@
               <descriptors>
                 <descriptor>src/main/folder.xml</descriptor>
               </descriptors>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>karaf-repository</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>sh</executable>
+              <classpathScope>compile</classpathScope>
+              <arguments>
+                <argument>${project.basedir}/../karaf/make-repository</argument>
+                <argument>${project.basedir}/target/mca4j</argument>
+                <argument>${project.version}</argument>
+                <argument>${settings.localRepository}</argument>
+                <classpath/>
+              </arguments>
             </configuration>
           </execution>
         </executions>

@@ -36,6 +36,8 @@
         <targetPath>META-INF/mca4j</targetPath>
         <excludes>
           <exclude>cache/**</exclude>
+          <exclude>share/karaf/**</exclude>
+          <exclude>share/repository/**</exclude>
         </excludes>
       </resource>
     </resources>

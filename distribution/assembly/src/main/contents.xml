@@ -40,6 +40,9 @@
         <include>org.apache.felix:*</include>
         <include>org.osgi:*</include>
       </includes>
+      <excludes>
+        <exclude>org.apache.felix:org.apache.felix.gogo.shell</exclude>
+      </excludes>
     </dependencySet>
     <!-- Two of these are named mpi, so a rank gets only what its program was written for. -->
     <dependencySet>
@@ -77,6 +80,7 @@
         <exclude>io.mca4j:launcher</exclude>
         <exclude>io.mca4j:mpi-*</exclude>
         <exclude>io.mca4j:examples</exclude>
+        <exclude>io.mca4j:example-application</exclude>
       </excludes>
     </dependencySet>
     <dependencySet>
@@ -97,12 +101,24 @@
     </dependencySet>
     <dependencySet>
       <outputDirectory>share</outputDirectory>
-      <outputFileNameMapping>examples.jar</outputFileNameMapping>
+      <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
       <useProjectArtifact>false</useProjectArtifact>
       <includes>
         <include>io.mca4j:examples</include>
+        <include>io.mca4j:example-application</include>
+      </includes>
+    </dependencySet>
+    <!-- For a stock container. A rank has no console of its own. -->
+    <dependencySet>
+      <outputDirectory>bundles/console</outputDirectory>
+      <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>org.apache.felix:org.apache.felix.gogo.shell</include>
       </includes>
     </dependencySet>
   </dependencySets>
