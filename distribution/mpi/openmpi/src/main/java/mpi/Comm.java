@@ -32,6 +32,7 @@ public class Comm implements Freeable, Cloneable {
     this.core = core;
   }
 
+  @SuppressWarnings("AmbiguousMethodReference") // the static one is for arguments that may be null
   final MpiComm core() {
     return core;
   }

@@ -44,7 +44,7 @@ public final class Datatype implements Freeable, Cloneable {
   }
 
   static @Nullable MpiType[] cores(@Nullable Datatype @Nullable [] types) {
-    Datatype[] given = ErrorClass.TYPE.nonNull(types, "types");
+    @Nullable Datatype[] given = ErrorClass.TYPE.nonNull(types, "types");
     return Arrays.stream(given).map(Datatype::orNull).toArray(MpiType[]::new);
   }
 

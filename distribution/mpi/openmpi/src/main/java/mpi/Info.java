@@ -5,6 +5,7 @@ import io.mca4j.mpi.core.MpiInfo;
 import org.jspecify.annotations.Nullable;
 
 /** Hints: keys with values. */
+@SuppressWarnings("AvoidCommonTypeNames") // as programs name it
 public final class Info implements Freeable, Cloneable {
   private @Nullable MpiInfo core;
 

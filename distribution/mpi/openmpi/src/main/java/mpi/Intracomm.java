@@ -12,6 +12,7 @@ import java.nio.Buffer;
  * A communicator of one group. A rank that is in no new communicator gets one that {@link #isNull}.
  * The calls for ports, names and spawning only throw.
  */
+@SuppressWarnings("DoNotCallSuggester") // programs that name them must still compile
 public class Intracomm extends Comm {
   Intracomm(MpiComm core) {
     super(core);

@@ -42,16 +42,16 @@ class LinkageTest {
     assertThat(linked).isGreaterThan(500);
   }
 
-  private static void link(Class<?> owner, String kind, String name, String descriptor)
+  private static Object link(Class<?> owner, String kind, String name, String descriptor)
       throws ReflectiveOperationException {
     MethodType type =
         MethodType.fromMethodDescriptorString(
             kind.equals("field") ? "()" + descriptor : descriptor, owner.getClassLoader());
-    switch (kind) {
+    return switch (kind) {
       case "field" -> OUTSIDER.findStaticGetter(owner, name, type.returnType());
       case "static" -> OUTSIDER.findStatic(owner, name, type);
       case "new" -> owner.getConstructor(type.parameterArray());
       default -> OUTSIDER.findVirtual(owner, name, type);
-    }
+    };
   }
 }
