@@ -32,7 +32,7 @@ abstract class CollectiveMessaging extends Messaging implements CollectiveCalls 
   /** Opened by the first collective, since a restore may bring its state before that. */
   private @Nullable Collectives collectives;
 
-  CollectiveMessaging(Communicators table, Group group) {
+  CollectiveMessaging(Communicators table, Members group) {
     super(table, group);
   }
 

@@ -41,7 +41,7 @@ final class Communicators {
 
   final Oob oob;
   final Coll coll;
-  final Waits waits;
+  final Completions waits;
   final Identity identity;
 
   /** The log knows no contexts, and its collectives must be repeated byte for byte. */
@@ -56,10 +56,10 @@ final class Communicators {
     this.coll = coll;
     this.identity = identity;
     this.format1 = format1;
-    waits = new Waits(oob, coll);
+    waits = new Completions(oob, coll);
   }
 
-  Collectives openCollectives(Group group) {
+  Collectives openCollectives(Members group) {
     return format1
         ? coll.openFormat1()
         : coll.open(group.collectiveContext(oob), group.rank, group.size());
@@ -104,7 +104,7 @@ final class Communicators {
       return self;
     }
     checkContexts();
-    Group alone = new Group(SELF, 0, new int[] {identity.rank()}, new int[] {SELF});
+    Members alone = new Members(SELF, 0, new int[] {identity.rank()}, new int[] {SELF});
     return add(new OobCommunicator(this, alone));
   }
 
@@ -122,7 +122,7 @@ final class Communicators {
     if (format1) {
       return MemorySegment.NULL;
     }
-    Map<Group, byte[]> entries = new LinkedHashMap<>();
+    Map<Members, byte[]> entries = new LinkedHashMap<>();
     int bytes = HEADER_BYTES;
     for (Messaging each : open.values()) {
       byte[] state = each instanceof CollectiveMessaging full ? full.collState() : new byte[0];
@@ -167,10 +167,10 @@ final class Communicators {
     ByteBuffer in = littleEndian(ByteBuffer.wrap(encoded)).position(2 * Integer.BYTES);
     nextId = in.getInt();
     while (in.hasRemaining()) {
-      Group group = Group.read(in);
+      Members group = Members.read(in);
       byte[] state = new byte[in.getInt()];
       in.get(state);
-      if (group.rank == Group.REMOTE) {
+      if (group.rank == Members.REMOTE) {
         add(new OobIntercommunicator(this, group));
       } else if (open.get(group.id) instanceof CollectiveMessaging worldOrSelf) {
         worldOrSelf.restoreColl(state);

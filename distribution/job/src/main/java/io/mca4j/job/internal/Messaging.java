@@ -27,12 +27,12 @@ abstract class Messaging implements PointToPoint {
   }
 
   final Communicators table;
-  final Group group;
-  final Waits waits;
+  final Members group;
+  final Completions waits;
   private final Oob oob;
   private boolean closed;
 
-  Messaging(Communicators table, Group group) {
+  Messaging(Communicators table, Members group) {
     this.table = table;
     this.group = group;
     waits = table.waits;

@@ -31,7 +31,7 @@ class OobCommunicator extends CollectiveMessaging implements Communicator {
   private static final int COLOR = 2;
   private static final int FIELDS = 3;
 
-  OobCommunicator(Communicators table, Group group) {
+  OobCommunicator(Communicators table, Members group) {
     super(table, group);
   }
 
@@ -175,7 +175,7 @@ class OobCommunicator extends CollectiveMessaging implements Communicator {
     }
     int[] ids = IntStream.of(remoteRanks).map(remote -> heard[remote]).toArray();
     return table.add(
-        new OobIntercommunicator(table, group.select(id, Group.REMOTE, remoteRanks, ids)));
+        new OobIntercommunicator(table, group.select(id, Members.REMOTE, remoteRanks, ids)));
   }
 
   private void checkMembers(String argument, int[] ranks) {
@@ -204,7 +204,7 @@ class OobCommunicator extends CollectiveMessaging implements Communicator {
     return table.newId();
   }
 
-  private Communicator open(Group members) {
+  private Communicator open(Members members) {
     return table.add(new OobCommunicator(table, members));
   }
 }

@@ -4,7 +4,7 @@ import io.mca4j.job.Intercommunicator;
 
 /** Messaging whose group is the remote one. */
 final class OobIntercommunicator extends Messaging implements Intercommunicator {
-  OobIntercommunicator(Communicators table, Group remote) {
+  OobIntercommunicator(Communicators table, Members remote) {
     super(table, remote);
   }
 

@@ -39,7 +39,7 @@ final class OobJob extends OobCommunicator implements Job {
       BooleanSupplier threadMultiple) {
     super(
         new Communicators(oob, coll, identity, checkpoints.logVersion() == 1),
-        Group.world(identity.rank(), identity.size()));
+        Members.world(identity.rank(), identity.size()));
     this.pools = pools;
     this.checkpoints = checkpoints;
     this.threadMultiple = threadMultiple;

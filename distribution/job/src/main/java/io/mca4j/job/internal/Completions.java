@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Every wait and test of the program's, for all communicators. While a started collective is under
  * way they go through coll, which advances it; otherwise oob's own requests go straight to oob.
  */
-final class Waits {
+final class Completions {
   private static final int NONE_LEFT = -1;
   private static final int POLLS_BEFORE_PARKING = 1000;
   private static final long PARK_NS = 50_000;
@@ -30,7 +30,7 @@ final class Waits {
   private final Oob oob;
   private final Coll coll;
 
-  Waits(Oob oob, Coll coll) {
+  Completions(Oob oob, Coll coll) {
     this.oob = oob;
     this.coll = coll;
   }

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
  * Who is in a communicator, and how to address them. The communicator with id k has two of oob's
  * contexts: 2k for the program's messages, and 2k + 1 for the collectives'.
  */
-final class Group {
+final class Members {
   /** As {@link #rank}: these are the remote ranks of an intercommunicator. */
   static final int REMOTE = -1;
 
@@ -21,27 +21,27 @@ final class Group {
   /** What each member calls the communicator. */
   private final int[] ids;
 
-  Group(int id, int rank, int[] jobRanks, int[] ids) {
+  Members(int id, int rank, int[] jobRanks, int[] ids) {
     this.id = id;
     this.rank = rank;
     this.jobRanks = jobRanks;
     this.ids = ids;
   }
 
-  static Group world(int rank, int size) {
-    return new Group(0, rank, IntStream.range(0, size).toArray(), new int[size]);
+  static Members world(int rank, int size) {
+    return new Members(0, rank, IntStream.range(0, size).toArray(), new int[size]);
   }
 
   /** Returns the group of some of these ranks, which call it by {@code newIds}. */
-  Group select(int newId, int newRank, int[] members, int[] newIds) {
+  Members select(int newId, int newRank, int[] members, int[] newIds) {
     int[] selected = new int[members.length];
     Arrays.setAll(selected, i -> jobRanks[members[i]]);
-    return new Group(newId, newRank, selected, newIds);
+    return new Members(newId, newRank, selected, newIds);
   }
 
   /** Returns the same ranks under new ids. */
-  Group renamed(int[] newIds) {
-    return new Group(newIds[rank], rank, jobRanks, newIds);
+  Members renamed(int[] newIds) {
+    return new Members(newIds[rank], rank, jobRanks, newIds);
   }
 
   int size() {
@@ -77,7 +77,7 @@ final class Group {
     }
   }
 
-  static Group read(ByteBuffer in) {
+  static Members read(ByteBuffer in) {
     int id = in.getInt();
     int rank = in.getInt();
     int[] jobRanks = new int[in.getInt()];
@@ -86,6 +86,6 @@ final class Group {
       jobRanks[i] = in.getInt();
       ids[i] = in.getInt();
     }
-    return new Group(id, rank, jobRanks, ids);
+    return new Members(id, rank, jobRanks, ids);
   }
 }
