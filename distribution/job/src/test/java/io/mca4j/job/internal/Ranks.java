@@ -2,12 +2,12 @@ package io.mca4j.job.internal;
 
 import io.mca4j.coll.basic.BasicPlanner;
 import io.mca4j.coll.testing.TestColl;
-import io.mca4j.framework.testing.TestContext;
 import io.mca4j.job.Job;
 import io.mca4j.mpool.Pools;
 import io.mca4j.mpool.testing.TestPools;
 import io.mca4j.oob.PeerState;
 import io.mca4j.oob.testing.Cluster;
+import io.mca4j.vprotocol.Checkpoints;
 import io.mca4j.vprotocol.internal.VprotocolFramework;
 import io.mca4j.wireup.Identity;
 import java.util.List;
@@ -24,17 +24,17 @@ final class Ranks {
    * rank sent.
    */
   static long run(int size, Consumer<Job> program) throws Exception {
-    return run(size, Cluster.defaults(), program);
+    return run(size, new VprotocolFramework(), program);
   }
 
-  static long run(int size, TestContext context, Consumer<Job> program) throws Exception {
-    try (Cluster cluster = Cluster.threaded(size, context).start();
+  static long run(int size, Checkpoints checkpoints, Consumer<Job> program) throws Exception {
+    try (Cluster cluster = Cluster.threaded(size, Cluster.defaults()).start();
         TestPools pools = TestPools.plain()) {
       List<CompletableFuture<Void>> ranks =
           IntStream.range(0, size)
               .mapToObj(
                   rank -> {
-                    Job job = job(cluster, rank, size, pools.pools());
+                    Job job = job(cluster, rank, size, pools.pools(), checkpoints);
                     return CompletableFuture.runAsync(
                         () -> program.accept(job), Thread.ofPlatform().daemon()::start);
                   })
@@ -57,14 +57,15 @@ final class Ranks {
     }
   }
 
-  private static Job job(Cluster cluster, int rank, int size, Pools pools) {
+  private static Job job(
+      Cluster cluster, int rank, int size, Pools pools, Checkpoints checkpoints) {
     Identity identity = new Identity("job", rank, size, 1, 0, "host-" + rank % 2, "secret");
     return new OobJob(
         cluster.oob(rank),
         TestColl.open(cluster.oob(rank), identity, pools, new BasicPlanner()),
         identity,
         pools,
-        new VprotocolFramework(),
+        checkpoints,
         () -> false);
   }
 }
