@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A communicator. A buffer is an array or a {@link Buffer} of any kind, whose position, limit and
  * byte order are ignored. A collective's overload with one buffer works in place.
  */
+@SuppressWarnings("AmbiguousMethodReference") // core: the static one takes a null argument
 public class Comm implements Freeable, Cloneable {
   public static final int TYPE_SHARED = 0;
 
@@ -32,7 +33,6 @@ public class Comm implements Freeable, Cloneable {
     this.core = core;
   }
 
-  @SuppressWarnings("AmbiguousMethodReference") // the static one is for arguments that may be null
   final MpiComm core() {
     return core;
   }

@@ -29,7 +29,7 @@ class LinkageTest {
         } else if (line.startsWith(" ")) {
           for (String name : words.subList(2, words.size())) {
             try {
-              link(owner, words.get(0), name, words.get(1).replaceAll("L(?=[\\w$]+;)", "Lmpi/"));
+              link(owner, words.get(0), name, qualified(words.get(1)));
               linked++;
             } catch (ReflectiveOperationException e) {
               missing.add(e.getMessage());
@@ -40,6 +40,10 @@ class LinkageTest {
     }
     assertThat(missing).isEmpty();
     assertThat(linked).isGreaterThan(500);
+  }
+
+  private static String qualified(String descriptor) {
+    return descriptor.replaceAll("L([^;]+;)", "Lmpi/$1").replace("Lmpi/java/", "Ljava/");
   }
 
   private static Object link(Class<?> owner, String kind, String name, String descriptor)
