@@ -22,6 +22,11 @@
     </dependency>
     <dependency>
       <groupId>io.mca4j</groupId>
+      <artifactId>mpi-openmpi</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.mca4j</groupId>
       <artifactId>memory-uffd</artifactId>
       <version>${project.version}</version>
     </dependency>
