@@ -1,5 +1,6 @@
 package io.mca4j.oob.intercept;
 
+import java.time.Duration;
 import io.mca4j.framework.McaException;
 import io.mca4j.oob.Oob;
 import java.util.function.Supplier;
@@ -32,4 +33,20 @@ public interface Interception {
 
   /** Runs {@code action} while no other thread makes progress. It may call the methods above. */
   <T> T exclusively(Supplier<T> action);
+
+  /**
+   * Holds the application until {@link #release}, or for at most {@code limit}: no messaging call
+   * begins and no wait ends. Progress goes on, so notices flow and posted receives match.
+   *
+   * @since 1.1
+   */
+  void hold(Duration limit);
+
+  /**
+   * Ends a hold.
+   *
+   * @return false if there was none, or a call has gone on because the limit had passed
+   * @since 1.1
+   */
+  boolean release();
 }

@@ -1,5 +1,6 @@
 package io.mca4j.oob.internal;
 
+import java.time.Duration;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaException.Kind;
 import io.mca4j.oob.intercept.Interception;
@@ -127,5 +128,15 @@ final class Recovery implements Interception {
   @Override
   public <T> T exclusively(Supplier<T> action) {
     return progress.exclusively(action);
+  }
+
+  @Override
+  public void hold(Duration limit) {
+    progress.update(() -> progress.hold(limit));
+  }
+
+  @Override
+  public boolean release() {
+    return exclusively(progress::release);
   }
 }

@@ -1,5 +1,6 @@
 package io.mca4j.oob.internal.calls;
 
+import io.mca4j.oob.internal.progress.Progress;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaException.Kind;
 import io.mca4j.oob.Context;
@@ -29,6 +30,7 @@ public sealed class Endpoint implements Oob {
   private final Outcomes outcomes;
   private final Group group;
   private final LocalRank local;
+  private final Progress progress;
   private final Gate gate;
 
   public Endpoint(Membership membership, Transfers transfers, Outcomes outcomes, Group group) {
@@ -37,7 +39,8 @@ public sealed class Endpoint implements Oob {
     this.outcomes = outcomes;
     this.group = group;
     local = transfers.local();
-    gate = transfers.progress().gate;
+    progress = transfers.progress();
+    gate = progress.gate;
   }
 
   /** Any group but the world. */
@@ -89,12 +92,24 @@ public sealed class Endpoint implements Oob {
       start();
     }
     gate.enter();
+    if (progress.isHeld()) {
+      awaitRelease();
+    }
     if (local.failure != null || local.hasFinished()) {
       gate.exit();
       local.throwIfFailed();
       throw new McaException(
           Kind.BAD_STATE,
           "Rank " + local.rank + " has finished, and makes no more messaging calls.");
+    }
+  }
+
+  private void awaitRelease() {
+    try {
+      progress.awaitRelease();
+    } catch (RuntimeException | Error e) {
+      gate.exit();
+      throw e;
     }
   }
 

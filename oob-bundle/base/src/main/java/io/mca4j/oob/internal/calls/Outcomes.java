@@ -122,6 +122,9 @@ public final class Outcomes {
 
   private void pollForTest() {
     progress.poll();
+    if (progress.isHeld()) {
+      progress.awaitRelease();
+    }
     local.throwIfFailed();
   }
 }

@@ -53,6 +53,8 @@ public final class Progress implements ActiveTransport.Listener {
 
   private volatile boolean stopped;
   private long noYieldUntilNs;
+  private boolean held;
+  private long heldUntilNs;
 
   /** Calls that are waiting. The background thread reads it and the poll count without the gate. */
   private int waiters;
@@ -174,6 +176,49 @@ public final class Progress implements ActiveTransport.Listener {
    *     began, or ASLEEP
    */
   public long step(long idle, long maxSleepNs) {
+    long next = stepOnce(idle, maxSleepNs);
+    if (!held) {
+      return next;
+    }
+    awaitRelease();
+    return FRESH;
+  }
+
+  /** Under the gate: keeps the application from seeing anything new, until a release or the limit. */
+  public void hold(Duration limit) {
+    held = true;
+    heldUntilNs = local.nowNs() + limit.toNanos();
+  }
+
+  /** Under the gate: ends a hold, and returns false if a call has already left it at its limit. */
+  public boolean release() {
+    boolean lasted = held;
+    held = false;
+    return lasted;
+  }
+
+  public boolean isHeld() {
+    return held;
+  }
+
+  /** Inside a call: makes progress until no hold is left. */
+  public void awaitRelease() {
+    beginWait();
+    try {
+      for (long idle = FRESH; held; ) {
+        long leftNs = heldUntilNs - local.nowNs();
+        if (leftNs > 0) {
+          idle = stepOnce(idle, leftNs);
+        } else {
+          held = false;
+        }
+      }
+    } finally {
+      endWait();
+    }
+  }
+
+  private long stepOnce(long idle, long maxSleepNs) {
     if (poller.poll() > 0) {
       if (local.settings.threadMultiple()) {
         gate.signal();
