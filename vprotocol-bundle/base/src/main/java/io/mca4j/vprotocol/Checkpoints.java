@@ -13,6 +13,13 @@ import org.osgi.annotation.versioning.ProviderType;
  */
 @ProviderType
 public interface Checkpoints {
+  /**
+   * The exit status of a job that was saved and stopped: {@code EX_TEMPFAIL}, "run it again".
+   *
+   * @since 1.1
+   */
+  int STOPPED_STATUS = 75;
+
   /** Returns whether this job logs its messages. That never changes while it runs. */
   boolean logged();
 
@@ -40,4 +47,15 @@ public interface Checkpoints {
 
   /** Drops the log. Call it only after {@link Oob#finish} has returned. */
   void discard();
+
+  /**
+   * Saves a consistent state of all ranks, and waits until it is on stable storage. Any thread of
+   * any one rank may call it.
+   *
+   * @param stop whether the job then ends, with {@link #STOPPED_STATUS}
+   * @return a line that says what was saved
+   * @throws McaException if the job cannot be saved, or this save has failed; the job goes on
+   * @since 1.1
+   */
+  String saveJob(boolean stop) throws InterruptedException;
 }

@@ -1,5 +1,6 @@
 package io.mca4j.vprotocol;
 
+import java.util.concurrent.CompletableFuture;
 import io.mca4j.framework.McaException;
 import io.mca4j.oob.intercept.Choice;
 import io.mca4j.oob.intercept.Journal;
@@ -70,4 +71,17 @@ public interface LoggingProtocol extends Protocol, Journal {
 
   /** Every rank has finished, so nobody needs the log again. */
   void discard();
+
+  /**
+   * Begins what {@link Checkpoints#saveJob} waits for.
+   *
+   * @return completes within the module's own time limit: with the line for the user, or with an
+   *     {@link McaException}. It is cancelled if the module hands over first, and the successor is
+   *     then asked.
+   * @since 1.1
+   */
+  default CompletableFuture<String> saveJob(boolean stop) {
+    throw new McaException(
+        McaException.Kind.UNSUPPORTED, "The logging protocol " + logFormat() + " cannot save a job.");
+  }
 }

@@ -1,5 +1,7 @@
 package io.mca4j.vprotocol.internal;
 
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CancellationException;
 import io.mca4j.framework.Framework;
 import io.mca4j.framework.FrameworkInfo;
 import io.mca4j.framework.McaContext;
@@ -255,6 +257,26 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
   public void save(List<MemorySegment> state) {
     if (logged()) {
       exclusively(() -> logger().checkpoint(interception().positions(), state));
+    }
+  }
+
+  @Override
+  public String saveJob(boolean stop) throws InterruptedException {
+    if (!logged()) {
+      throw new McaException(
+          McaException.Kind.BAD_STATE,
+          "Only a job that logs its messages can be saved. Start it with --mca vprotocol pessimist"
+              + " --mca vprotocol_pessimist_save_dir FOLDER.");
+    }
+    while (true) {
+      try {
+        return interception().exclusively(() -> logger().saveJob(stop)).get();
+      } catch (CancellationException handedOver) {
+        context().trace(10, "the protocol was replaced during a save, so its successor saves");
+      } catch (ExecutionException e) {
+        Throwable cause = Objects.requireNonNull(e.getCause());
+        throw new McaException(String.valueOf(cause.getMessage()), cause);
+      }
     }
   }
 

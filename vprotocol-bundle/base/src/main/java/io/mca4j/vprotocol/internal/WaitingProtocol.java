@@ -94,6 +94,11 @@ final class WaitingProtocol implements LoggingProtocol {
   }
 
   @Override
+  public CompletableFuture<String> saveJob(boolean stop) {
+    return successor().saveJob(stop);
+  }
+
+  @Override
   public void discard() {
     if (filled.getNow(Optional.empty()).isPresent()) {
       successor().discard();

@@ -111,6 +111,11 @@ final class Chunk {
     return first;
   }
 
+  /** Returns the bytes that may hold records. They stay as they are until the chunk is reused. */
+  MemorySegment records() {
+    return region.asSlice(HEADER_BYTES, tail - HEADER_BYTES);
+  }
+
   boolean fits(long length) {
     return recordBytes(length) <= bytes.byteSize() - tail;
   }

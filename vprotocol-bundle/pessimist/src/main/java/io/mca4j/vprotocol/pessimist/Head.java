@@ -1,5 +1,6 @@
 package io.mca4j.vprotocol.pessimist;
 
+import java.lang.invoke.VarHandle;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
@@ -58,6 +59,14 @@ final class Head {
     }
     head.set(CheckedWord.LONG, 0, MAGIC);
     return head;
+  }
+
+  /** Makes a head with the bytes of a saved one. As in {@link #create}, the magic comes last. */
+  static void restore(Storage storage, byte[] saved) throws IOException {
+    MemorySegment head = storage.create(NAME, saved.length);
+    MemorySegment.copy(MemorySegment.ofArray(saved), VERSION_AT, head, VERSION_AT, saved.length - VERSION_AT);
+    VarHandle.storeStoreFence();
+    head.set(CheckedWord.LONG, 0, MAGIC);
   }
 
   /** Returns whether this is what a kill during {@link #create} leaves. */

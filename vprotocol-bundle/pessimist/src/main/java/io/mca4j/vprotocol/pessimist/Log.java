@@ -1,5 +1,7 @@
 package io.mca4j.vprotocol.pessimist;
 
+import java.lang.foreign.ValueLayout;
+import java.util.stream.Stream;
 import io.mca4j.framework.Parameters;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -78,6 +80,14 @@ final class Log {
 
   Track checkpoints() {
     return tracks[ranks + 2];
+  }
+
+  /** Notes what the log holds now, and keeps those chunks from reuse until {@link Space#unpin}. */
+  Snapshot snapshot() {
+    List<Chunk> chunks = Stream.of(tracks).flatMap(track -> track.chunks().stream()).toList();
+    Snapshot snapshot = new Snapshot(head.toArray(ValueLayout.JAVA_BYTE), chunks);
+    space.pin(snapshot, chunks);
+    return snapshot;
   }
 
   Space space() {

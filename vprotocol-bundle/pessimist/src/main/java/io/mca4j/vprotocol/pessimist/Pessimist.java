@@ -1,5 +1,6 @@
 package io.mca4j.vprotocol.pessimist;
 
+import java.util.concurrent.CompletableFuture;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.Parameters;
 import io.mca4j.oob.Notices;
@@ -29,6 +30,7 @@ final class Pessimist implements LoggingProtocol {
   private final Parameters parameters;
   private final LogHome home;
   private final long minChunkBytes;
+  private final @Nullable Saving saving;
   private final Identity identity;
 
   private final Counts counts = new Counts();
@@ -38,12 +40,9 @@ final class Pessimist implements LoggingProtocol {
   private boolean restored;
   private boolean messaging;
 
-  Pessimist(Wiring wiring, Notices notices, Parameters parameters, LogHome home) {
-    this(wiring, notices, parameters, home, Log.MIN_CHUNK_BYTES);
-  }
-
-  Pessimist(
-      Wiring wiring, Notices notices, Parameters parameters, LogHome home, long minChunkBytes) {
+  /** Makes a module that saves its job only if it is given {@code saving}. */
+  Pessimist(Wiring wiring, Notices notices, Parameters parameters, LogHome home, long minChunkBytes, @Nullable Saving saving) {
+    this.saving = saving;
     this.wiring = wiring;
     this.notices = notices;
     this.parameters = parameters;
@@ -111,6 +110,9 @@ final class Pessimist implements LoggingProtocol {
     try {
       Storage opened = home.open();
       storage = opened;
+      if (saving != null && handedOver == null) {
+        saving.resumeInto(opened, minChunkBytes);
+      }
       Log log = new Log(opened, identity.rank(), identity.size(), parameters, minChunkBytes);
       Trimmer trimmer = new Trimmer(log, notices, identity.rank(), identity.size());
       Recorder made =
@@ -119,6 +121,9 @@ final class Pessimist implements LoggingProtocol {
               : new Recorder(log, trimmer, handedOver);
       notices.listen(Trimmer.TOPIC, trimmer);
       recorder = made;
+      if (saving != null) {
+        saving.start(log, trimmer);
+      }
       return made;
     } catch (IOException e) {
       finish();
@@ -131,6 +136,9 @@ final class Pessimist implements LoggingProtocol {
 
   /** Unmapping is slow, so it is left to {@link #finish}, which no caller waits for. */
   private void letGo() {
+    if (saving != null) {
+      saving.stop();
+    }
     if (recorder != null) {
       notices.listen(Trimmer.TOPIC, null);
     }
@@ -154,6 +162,9 @@ final class Pessimist implements LoggingProtocol {
       return;
     }
     try {
+      if (saving != null) {
+        saving.discard();
+      }
       home.markFinished();
       Log.erase(open);
     } catch (IOException e) {
@@ -313,11 +324,24 @@ final class Pessimist implements LoggingProtocol {
   }
 
   @Override
+  public CompletableFuture<String> saveJob(boolean stop) {
+    if (saving == null) {
+      throw new McaException(
+          McaException.Kind.BAD_STATE,
+          "This job has no folder to be saved in. Start it with --mca " + Saving.DIR + " FOLDER.");
+    }
+    return saving.request(stop);
+  }
+
+  @Override
   public Map<String, Long> counters() {
     Map<String, Long> counters = counts.byName();
     Recorder current = recorder;
     counters.put("used_bytes", current == null ? 0 : current.log().space().usedBytes());
     counters.put("reserved_bytes", current == null ? 0 : current.log().space().reservedBytes());
+    if (saving != null) {
+      counters.putAll(saving.counters());
+    }
     return counters;
   }
 

@@ -1,5 +1,6 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.oob.intercept.Interception;
 import io.mca4j.framework.Answer;
 import io.mca4j.framework.ComponentInfo;
 import io.mca4j.framework.McaComponent;
@@ -46,6 +47,7 @@ public final class PessimistComponent implements McaComponent<Protocol> {
 
   private final Wiring wiring;
   private final Notices notices;
+  private final Interception interception;
 
   /**
    * The command that the launcher runs; empty if it only inspects the components; null without a
@@ -55,7 +57,8 @@ public final class PessimistComponent implements McaComponent<Protocol> {
 
   @Activate
   public PessimistComponent(
-      BundleContext bundle, @Reference Wiring wiring, @Reference Notices notices) {
+      BundleContext bundle, @Reference Wiring wiring, @Reference Notices notices, @Reference Interception interception) {
+    this.interception = interception;
     this.wiring = wiring;
     this.notices = notices;
     this.program = bundle.getProperty("mca4j.program");
@@ -76,7 +79,25 @@ public final class PessimistComponent implements McaComponent<Protocol> {
 
   @Override
   public Protocol open(McaContext context) {
-    return new Pessimist(wiring, notices, context.parameters(), home(context.parameters()));
+    Parameters parameters = context.parameters();
+    return new Pessimist(wiring, notices, parameters, home(parameters), Log.MIN_CHUNK_BYTES, saving(context));
+  }
+
+  private @Nullable Saving saving(McaContext context) {
+    Parameters parameters = context.parameters();
+    if (inspecting() || parameters.text(Saving.DIR).isEmpty()) {
+      return null;
+    }
+    if (!parameters.text(DIR).isEmpty()) {
+      throw parameters.invalid(
+          Saving.DIR,
+          "cannot be combined with " + parameters.describe(DIR)
+              + ": the job would have two states to resume from. Set only one; mca_session_dir says where the logs of a saved job lie.");
+    }
+    Saving.Surroundings rank = new Saving.Surroundings(wiring, notices, interception, context);
+    SaveFolder folder =
+        new SaveFolder(parameters.path(Saving.DIR), wiring.identity(), Objects.requireNonNullElse(program, ""), SaveFolder.FSYNC);
+    return new Saving(rank, folder, () -> new SaveThreads(interception));
   }
 
   private LogHome home(Parameters parameters) {

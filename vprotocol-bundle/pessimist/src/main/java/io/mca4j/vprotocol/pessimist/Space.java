@@ -1,5 +1,7 @@
 package io.mca4j.vprotocol.pessimist;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import io.mca4j.framework.Parameters;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -28,6 +30,11 @@ final class Space {
   /** The most recently freed first: its pages are the likeliest to be in a cache. */
   private final ArrayDeque<Chunk> free = new ArrayDeque<>();
 
+  /** Trimmed, but still being read for {@link #snapshot}. They count as used. */
+  private final List<Chunk> retired = new ArrayList<>();
+
+  private Set<Chunk> pinned = Set.of();
+  private @Nullable Snapshot snapshot;
   private long nextNumber;
   private long reservedBytes;
   private long freeBytes;
@@ -81,6 +88,10 @@ final class Space {
         return chunk;
       }
     }
+    if (needed > limit - usedBytes() && !retired.isEmpty()) {
+      unpin(); // A slow save must not stop the job.
+      return take(length, heldBytes);
+    }
     if (needed > limit - usedBytes()) {
       throw new LogFault(
           "the log is full: it holds "
@@ -115,8 +126,30 @@ final class Space {
 
   void release(Chunk chunk) {
     chunk.free();
-    free.addFirst(chunk);
-    freeBytes += chunk.capacity();
+    if (pinned.contains(chunk)) {
+      retired.add(chunk);
+    } else {
+      free.addFirst(chunk);
+      freeBytes += chunk.capacity();
+    }
+  }
+
+  /** Keeps these chunks from reuse, in place of any earlier snapshot's. */
+  void pin(Snapshot reader, List<Chunk> chunks) {
+    unpin();
+    snapshot = reader;
+    pinned = Set.copyOf(chunks);
+  }
+
+  /** Invalidates the snapshot, if there is one, and frees what only it has kept. */
+  void unpin() {
+    if (snapshot != null) {
+      snapshot.invalidate();
+    }
+    snapshot = null;
+    pinned = Set.of();
+    retired.forEach(this::release);
+    retired.clear();
   }
 
   long reservedBytes() {

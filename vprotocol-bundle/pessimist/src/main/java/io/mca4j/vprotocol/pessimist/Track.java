@@ -1,5 +1,6 @@
 package io.mca4j.vprotocol.pessimist;
 
+import java.util.Collection;
 import io.mca4j.oob.intercept.Journal;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -52,6 +53,11 @@ final class Track {
 
   long end() {
     return end;
+  }
+
+  /** Returns the chunks that hold committed records. */
+  Collection<Chunk> chunks() {
+    return chunks.headMap(end).values();
   }
 
   void append(int tag, MemorySegment payload) {

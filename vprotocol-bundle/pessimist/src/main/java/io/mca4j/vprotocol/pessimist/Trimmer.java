@@ -22,6 +22,8 @@ final class Trimmer implements Notices.Handler {
   /** By peer, how many messages had arrived by the checkpoint that this module began with. */
   private final long[] arrivedBefore;
 
+  private boolean paused;
+
   Trimmer(Log log, Notices notices, int rank, int ranks) {
     this.log = log;
     this.notices = notices;
@@ -60,6 +62,19 @@ final class Trimmer implements Notices.Handler {
     }
   }
 
+  /**
+   * Tells nobody until {@link #resume}. A checkpoint that came too late for a save must not free
+   * messages that their senders have yet to put into it.
+   */
+  void pause() {
+    paused = true;
+  }
+
+  void resume() {
+    paused = false;
+    tellAll();
+  }
+
   void tellAll() {
     for (int peer = 0; peer < told.length; peer++) {
       if (delivered[peer] > told[peer]) {
@@ -72,7 +87,7 @@ final class Trimmer implements Notices.Handler {
   void tell(int peer) {
     byte[] notice = new byte[Long.BYTES];
     Mark.words(notice).put(delivered[peer]);
-    if (peer != rank && delivered[peer] > 0 && notices.trySend(peer, TOPIC, notice)) {
+    if (!paused && peer != rank && delivered[peer] > 0 && notices.trySend(peer, TOPIC, notice)) {
       told[peer] = delivered[peer];
     }
   }

@@ -27,7 +27,7 @@ final class LoneRank implements Wiring, Notices {
   }
 
   Pessimist module(LogHome home, long chunkBytes) {
-    return new Pessimist(this, this, context, home, chunkBytes);
+    return new Pessimist(this, this, context, home, chunkBytes, null);
   }
 
   /** Says that rank 1 has made a checkpoint with every message below {@code sequence}. */

@@ -15,6 +15,6 @@ final class PessimistContractTest extends ProtocolContract {
         cluster.wiring(rank),
         cluster.rank(rank).notices(),
         Cluster.defaults().with(PessimistComponent.LIMIT, 1L << 30),
-        () -> FileStorage.in(folder.resolve("rank-" + rank)));
+        () -> FileStorage.in(folder.resolve("rank-" + rank)), Log.MIN_CHUNK_BYTES, null);
   }
 }
