@@ -65,6 +65,7 @@ final class AppOptions {
   App resolve(Session session) {
     var resolver = new AppResolver(Installation.current(), classPath, arguments, api);
     App resolved = resolver.resolve(app, session.folder().resolve("classes"));
+    jvmOptions.addAll(0, resolver.jvmOptions);
     threadedMpi = resolver.isThreadedMpi();
     return resolved;
   }

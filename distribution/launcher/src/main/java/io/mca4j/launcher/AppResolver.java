@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
@@ -34,6 +35,9 @@ final class AppResolver {
   private final List<String> arguments;
   private final @Nullable MpiApi chosenApi;
   private boolean threadedMpi;
+
+  /** What {@code java -jar} would take from the manifest of the program that was resolved. */
+  final List<String> jvmOptions = new ArrayList<>();
 
   AppResolver(
       Installation installation,
@@ -111,6 +115,14 @@ final class AppResolver {
     }
     String main = headers.getValue(Attributes.Name.MAIN_CLASS);
     if (main != null) {
+      for (String header : List.of("Add-Opens", "Add-Exports")) {
+        for (String target :
+            Objects.requireNonNullElse(headers.getValue(header), "").split("\\s+", -1)) {
+          if (target.matches("[^/=]+/[^/=]+")) {
+            jvmOptions.add("--" + header.toLowerCase(Locale.ROOT) + "=" + target + "=ALL-UNNAMED");
+          }
+        }
+      }
       return program(main.strip(), concat(List.of(file), classPath), MpiApi.OPENMPI);
     }
     if (headers.getValue("Bundle-SymbolicName") == null) {

@@ -21,6 +21,7 @@ final class ExitHook extends Thread {
 
   @Override
   public void start() {
+    RuntimeThreads.releaseReserve();
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
       if (frame.getClassName().equals(Runtime.class.getName())) {
         status = exitArgument();

@@ -42,7 +42,11 @@ public final class ForeignRank implements Rank.Reporter {
   }
 
   /** Runs the {@link Spec} in the file that the argument names. */
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) {
+    RuntimeThreads.runMain(() -> run(args));
+  }
+
+  private static void run(String[] args) throws IOException {
     Path file = Path.of(args[0]);
     var task = new TaskEnvironment(System.getenv());
     Spec spec =

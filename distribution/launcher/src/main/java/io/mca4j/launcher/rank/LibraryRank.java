@@ -31,8 +31,7 @@ public final class LibraryRank implements CurrentJob.Starter {
         }
         // The container's threads inherit being daemons, so that the JVM ends when main does.
         started =
-            CompletableFuture.runAsync(
-                LibraryRank::boot, Thread.ofPlatform().daemon().name("mca-rank")::start);
+            CompletableFuture.runAsync(LibraryRank::boot, RuntimeThreads.builder().daemon()::start);
       }
       outcome = started;
     }
@@ -94,6 +93,7 @@ public final class LibraryRank implements CurrentJob.Starter {
         Thread.UncaughtExceptionHandler shows = thread.getUncaughtExceptionHandler();
         thread.setUncaughtExceptionHandler(
             (main, e) -> {
+              RuntimeThreads.releaseReserve();
               try {
                 shows.uncaughtException(main, e);
               } finally {

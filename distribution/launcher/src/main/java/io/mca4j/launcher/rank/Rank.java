@@ -90,6 +90,7 @@ final class Rank {
         new ThreadGroup("program") {
           @Override
           public void uncaughtException(Thread thread, Throwable e) {
+            RuntimeThreads.releaseReserve();
             if (e instanceof McaException && Thread.getDefaultUncaughtExceptionHandler() == null) {
               fail(e);
             } else {
@@ -98,7 +99,6 @@ final class Rank {
           }
         };
     Thread running = Thread.ofPlatform().group(group).name("main").start(() -> callMain(app));
-    Thread.currentThread().setName("mca-rank");
     while (running != null) {
       running.join();
       Thread[] threads = new Thread[group.activeCount() * 2 + 16];
@@ -141,7 +141,12 @@ final class Rank {
   }
 
   private void fail(Throwable e) {
-    System.exit(report(e));
+    RuntimeThreads.releaseReserve();
+    try {
+      System.exit(report(e));
+    } catch (OutOfMemoryError _) {
+      RuntimeThreads.haltForHeap();
+    }
   }
 
   /** Tells of the first failure, and returns the exit status that it calls for. */

@@ -23,7 +23,11 @@ public final class RankMain {
 
   private RankMain() {}
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) {
+    RuntimeThreads.runMain(() -> run(args));
+  }
+
+  private static void run(String[] args) throws IOException {
     Path socket = Path.of(args[0]);
     var channel = new ControlChannel(SocketChannel.open(UnixDomainSocketAddress.of(socket)));
     if (!(channel.receive() instanceof Message.Start start)) {

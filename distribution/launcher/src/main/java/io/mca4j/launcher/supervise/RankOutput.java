@@ -8,7 +8,6 @@ import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.function.Function;
 
 /** The output of one rank through all its incarnations, with each numbered line shown once. */
 final class RankOutput {
@@ -22,12 +21,10 @@ final class RankOutput {
   private final Numbered err;
 
   RankOutput(Terminal terminal, String tag, boolean alone) {
-    Function<Boolean, LineBuffer> lines =
-        error -> new LineBuffer(bytes -> terminal.write(error, bytes), tag, alone);
-    plainOut = lines.apply(false);
-    plainErr = lines.apply(true);
-    out = new Numbered(lines.apply(false));
-    err = new Numbered(lines.apply(true));
+    plainOut = new LineBuffer(terminal, false, tag, alone, true);
+    plainErr = new LineBuffer(terminal, true, tag, alone, true);
+    out = new Numbered(new LineBuffer(terminal, false, tag, alone, false));
+    err = new Numbered(new LineBuffer(terminal, true, tag, alone, false));
   }
 
   /** Copies an incarnation's standard error until it ends. */

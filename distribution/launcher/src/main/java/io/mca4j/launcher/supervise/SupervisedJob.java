@@ -3,8 +3,6 @@ package io.mca4j.launcher.supervise;
 import io.mca4j.framework.McaException;
 import io.mca4j.launcher.control.Message;
 import io.mca4j.launcher.session.Session;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -64,11 +62,7 @@ public final class SupervisedJob implements Rendezvous.Ranks {
     this.plan = plan;
     this.session = session;
     this.rendezvous = rendezvous;
-    terminal =
-        new Terminal(
-            new FileOutputStream(FileDescriptor.out),
-            new FileOutputStream(FileDescriptor.err),
-            this::onLostOutput);
+    terminal = Terminal.standard(this::onLostOutput);
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.mca4j.launcher.supervise;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.mca4j.launcher.control.OutputFrame;
 import io.mca4j.launcher.rank.ProgramOutput;
@@ -20,7 +21,7 @@ class RankOutputTest {
   private static final String NOISE = "JVM warning\n";
 
   private final ByteArrayOutputStream shown = new ByteArrayOutputStream();
-  private final Terminal terminal = new Terminal(shown, shown, _ -> {});
+  private final Terminal terminal = new Terminal(shown, shown, true, _ -> {});
 
   /**
    * A program writes pieces and takes checkpoints, and is killed and restarted, with JVM messages
@@ -87,6 +88,21 @@ class RankOutputTest {
     output.end(false);
     assertThat(shown.toString(StandardCharsets.US_ASCII).replace(longest, "X"))
         .isEqualTo("[0] X\n[0] X\n[0] yz\n");
+  }
+
+  @Test
+  void aLineWaitsForTheEndOfOneThatAlreadyShows() throws IOException {
+    var slow = new RankOutput(terminal, "[0] ", false);
+    var other = new RankOutput(terminal, "[1] ", false);
+    slow.copyOut(new ByteArrayInputStream(ascii("half")));
+    await().until(() -> shown.size() > 0);
+    synchronized (terminal) {
+      other.copyErr(new ByteArrayInputStream(ascii("one\ntwo\n")));
+      slow.copyOut(new ByteArrayInputStream(ascii(" and half\n")));
+    }
+    other.end(false);
+    assertThat(shown.toString(StandardCharsets.US_ASCII))
+        .isEqualTo("[0] half and half\n[1] one\n[1] two\n");
   }
 
   private static byte[] ascii(String text) {
