@@ -69,7 +69,7 @@ final class RankCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    TaskEnvironment task = new TaskEnvironment(System.getenv());
+    TaskEnvironment task = new TaskEnvironment();
     try {
       return run(task);
     } catch (McaException failure) {
@@ -83,6 +83,7 @@ final class RankCommand implements Callable<Integer> {
   }
 
   private int run(TaskEnvironment task) throws InterruptedException {
+    task.settings().forEach((key, value) -> Collections.addAll(parameters.flags, key, value));
     LaunchSettings settings = parameters.read();
     try (Session session =
         new Sessions(settings.sessionRoot()).create(name, settings.jobLabel(), false)) {

@@ -48,7 +48,7 @@ public final class ForeignRank implements Rank.Reporter {
 
   private static void run(String[] args) throws IOException {
     Path file = Path.of(args[0]);
-    var task = new TaskEnvironment(System.getenv());
+    var task = new TaskEnvironment();
     Spec spec =
         Codec.read(
             new ByteArrayInputStream(Files.readAllBytes(file)), Spec.class, Message.MAX_BYTES);

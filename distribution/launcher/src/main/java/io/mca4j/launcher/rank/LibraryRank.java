@@ -43,7 +43,7 @@ public final class LibraryRank implements CurrentJob.Starter {
   }
 
   private static void boot() {
-    var task = new TaskEnvironment(System.getenv());
+    var task = new TaskEnvironment();
     Rank rank = null;
     try {
       rank = create(task);
@@ -64,13 +64,13 @@ public final class LibraryRank implements CurrentJob.Starter {
 
   private static Rank create(TaskEnvironment task) {
     Optional<Installation> unpacked = Installation.ofClassPath();
+    Map<String, String> given = new HashMap<>();
+    task.settings()
+        .forEach((key, value) -> given.put("mca4j.flag." + given.size(), key + "=" + value));
+    unpacked.ifPresent(found -> given.put(Installation.PROPERTY, found.home().toString()));
     LaunchSettings settings =
         LaunchSettings.read(
-            key ->
-                key.equals(Installation.PROPERTY)
-                    ? unpacked.map(found -> found.home().toString()).orElse(null)
-                    : System.getProperty(key),
-            System.getenv());
+            key -> given.getOrDefault(key, System.getProperty(key)), System.getenv());
     Map<String, String> properties = new HashMap<>(settings.frameworkProperties());
     properties.put(Container.PROGRAM, System.getProperty("sun.java.command", "java"));
     Session session = new Sessions(settings.sessionRoot()).create(null, settings.jobLabel(), false);

@@ -4,40 +4,89 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.ValueLayout;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a launcher's variables say of this process, whether or not a wire-up works. */
+/**
+ * What the nearest launcher says of this process, whether or not a wire-up works. Variables are
+ * inherited, so those of an outer launcher, and those that belong to a parent, are set aside.
+ */
 public final class TaskEnvironment {
-  // Slurm's come last, because mpirun and mpiexec start their daemons with srun. SLURM_NTASKS and
-  // SLURM_PROCID are no sign of a task: the batch script has them too.
+  private static final List<String> PMIX = List.of("PMIX_NAMESPACE", "PMIX_RANK");
+  private static final List<String> PMI = List.of("PMI_FD", "PMI_PORT", "PMI_RANK", "PMI_SIZE");
+  private static final List<String> OPEN_MPI =
+      List.of("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK");
+  private static final List<String> SLURM =
+      List.of("SLURM_STEP_NUM_TASKS", "SLURM_STEP_ID", "SLURM_PROCID");
+
+  // SLURM_NTASKS and SLURM_PROCID are no sign of a task: the batch script has them too.
   private static final List<String> SIZES =
       List.of("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
-  private static final List<String> RANKS = List.of("PMIX_RANK", "PMI_RANK");
   private static final List<String> SERVERS = List.of("PMIX_NAMESPACE", "PMI_PORT");
 
-  private final Map<String, String> variables;
+  private final Map<String, String> variables = new HashMap<>(System.getenv());
+  private final Map<String, String> settings = new HashMap<>();
 
-  public TaskEnvironment(Map<String, String> variables) {
-    this.variables = variables;
+  /** Reads the environment of this process, and of its ancestors. */
+  public TaskEnvironment() {
+    boolean pmix = variables.containsKey("PMIX_NAMESPACE");
+    boolean pmi = variables.containsKey("PMI_FD");
+    // A launcher passes on no socket but its own, so one that is open is the nearest launcher's.
+    String socket = Ancestors.socket(ProcessHandle.current(), variables.get("PMI_FD"));
+    for (List<String> group : List.of(PMIX, PMI, OPEN_MPI, SLURM)) {
+      if (group.stream().anyMatch(variables::containsKey)) {
+        var ancestors = Ancestors.sharing(group);
+        boolean parents =
+            ancestors
+                .ranks()
+                .anyMatch(
+                    rank ->
+                        !group.equals(PMI)
+                            || socket.isEmpty()
+                            || socket.equals(Ancestors.socket(rank, variables.get("PMI_FD"))));
+        if (parents
+            || (group.equals(PMIX)
+                && (!socket.isEmpty() || (ancestors.endAtSlurm() && !isOfThisStep())))) {
+          group.forEach(variables::remove);
+        }
+      }
+    }
+    if (pmix && !variables.containsKey("PMIX_NAMESPACE")) {
+      settings.put("wireup_pmix_priority", "-1");
+    }
+    if (pmi && !variables.containsKey("PMI_FD")) {
+      settings.put("wireup_pmi_priority", "-1");
+    }
+  }
+
+  /** The parts of a heterogeneous job share the name of the first. */
+  private boolean isOfThisStep() {
+    String name = variables.getOrDefault("PMIX_NAMESPACE", "");
+    return variables.containsKey("SLURM_HET_SIZE")
+        ? name.startsWith("slurm.pmix.")
+        : name.equals(
+            "slurm.pmix." + variables.get("SLURM_JOB_ID") + "." + variables.get("SLURM_STEP_ID"));
+  }
+
+  /** Returns the parameters that keep the wire-ups from what was set aside. */
+  public Map<String, String> settings() {
+    return settings;
   }
 
   /** Returns the rank that the wire-up will report. */
   public int rank() {
-    // Under Hydra, PMIX_RANK is that of its proxy.
-    boolean hydra = variables.containsKey("MPI_LOCALRANKID") && variables.containsKey("PMI_FD");
-    return firstNumber(hydra ? RANKS.reversed() : RANKS).map(this::number).orElse(0);
+    return firstNumber(List.of("PMIX_RANK", "PMI_RANK")).map(this::number).orElse(0);
   }
 
   /** Returns the variable that says that there are, or may be, other tasks. */
   Optional<String> signOfOthers() {
-    Optional<String> size = firstNumber(SIZES);
-    return (size.isPresent()
-            ? size.filter(name -> number(name) > 1)
-            : SERVERS.stream().filter(variables::containsKey).findFirst())
+    return (firstNumber(SIZES).isPresent()
+            ? SIZES.stream()
+                .filter(name -> firstNumber(List.of(name)).isPresent() && number(name) > 1)
+            : SERVERS.stream().filter(variables::containsKey))
+        .findFirst()
         .map(name -> name + "=" + variables.get(name));
   }
 
@@ -53,9 +102,7 @@ public final class TaskEnvironment {
       return;
     }
     try (Arena arena = Arena.ofConfined()) {
-      if (Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor.get()))
-          .toString()
-          .startsWith("socket:")) {
+      if (!Ancestors.socket(ProcessHandle.current(), variables.get("PMI_FD")).isEmpty()) {
         String line = "cmd=abort exitcode=" + status + "\n";
         Linker linker = Linker.nativeLinker();
         linker
