@@ -34,10 +34,12 @@ final class Doorbell {
   private static final int ETIMEDOUT = 110;
 
   private final MemorySegment page;
+  private final Path file;
   private final long address;
   private int tickets;
 
-  private Doorbell(MemorySegment page) {
+  private Doorbell(Path file, MemorySegment page) {
+    this.file = file;
     this.page = page;
     address = page.address();
   }
@@ -45,7 +47,7 @@ final class Doorbell {
   static Doorbell create(Path file, Arena arena) throws IOException {
     MemorySegment page = SharedFiles.create(file, BYTES, arena);
     RawMemory.LONG.setRelease(page, 0L, MAGIC);
-    return new Doorbell(page);
+    return new Doorbell(file, page);
   }
 
   static Doorbell attach(Path file, Arena arena) throws IOException {
@@ -53,7 +55,7 @@ final class Doorbell {
     if (page.byteSize() != BYTES || (long) RawMemory.LONG.getAcquire(page, 0L) != MAGIC) {
       throw new IOException(file + " is not of sm's wire version " + SmTransport.WIRE_VERSION);
     }
-    return new Doorbell(page);
+    return new Doorbell(file, page);
   }
 
   /**
@@ -154,6 +156,11 @@ final class Doorbell {
     boolean _ =
         (boolean) RawMemory.LONG.compareAndSet(page, slot, id, 0L)
             || (boolean) RawMemory.LONG.compareAndSet(page, slot, -id, 0L);
+  }
+
+  /** Returns whether the owner has died. One that finishes says so first. */
+  boolean isAbandoned() {
+    return SharedFiles.isAbandoned(file) && (long) RawMemory.LONG.getVolatile(page, CLOSED) == 0;
   }
 
   void close() {

@@ -17,6 +17,7 @@ import java.util.List;
  * it is mapped, so a file that can be locked is one that a dead process left behind.
  */
 final class SharedFiles {
+  private static final int ENOENT = 2;
   private static final int AT_FDCWD = -100;
   private static final int O_RDWR = 02;
   private static final int O_CREAT_EXCL = 0100 | 0200;
@@ -30,6 +31,22 @@ final class SharedFiles {
   private static final int CREATE_ATTEMPTS = 5;
   private static final int UID = (int) Syscall.GETUID.call(0, 0, 0);
   private static final String USER_PREFIX = "mca4j-sm-" + UID + "-";
+
+  /**
+   * Waits for its input to end, and then removes the files that can be locked. It looks twice,
+   * since the ranks do not all die at once.
+   */
+  private static final String SWEEPER =
+      """
+      trap '' HUP INT TERM
+      read -r _
+      for pause in 0.2 5; do
+        sleep $pause
+        for file in "$1"*; do
+          [ -O "$file" ] && [ ! -L "$file" ] && { flock -n 9 && rm -f "$file"; } 9<"$file"
+        done
+      done
+      """;
 
   private final Path directory;
   private final String jobPrefix;
@@ -127,6 +144,31 @@ final class SharedFiles {
         // Its owner has just removed it.
       }
     }
+  }
+
+  /** Returns whether the process that made a file has ended, or has removed it. */
+  static boolean isAbandoned(Path file) {
+    long fd = open(file, 0);
+    if (fd < 0) {
+      return fd == -ENOENT;
+    }
+    boolean unlocked = Syscall.FLOCK.call(fd, LOCK_EX_NB, 0) == 0;
+    Syscall.CLOSE.call(fd, 0, 0);
+    return unlocked;
+  }
+
+  /**
+   * Starts a process that removes the job's files if this one dies. It has a session of its own,
+   * since a launcher kills a rank's whole process group.
+   */
+  Process startSweeper() throws IOException {
+    // Without the dot, the prefix also covers the ranks that this process supervises.
+    Path prefix =
+        directory.toAbsolutePath().resolve(jobPrefix.substring(0, jobPrefix.length() - 1));
+    return new ProcessBuilder("setsid", "sh", "-c", SWEEPER, "mca4j-sm-sweeper", prefix.toString())
+        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+        .redirectError(ProcessBuilder.Redirect.DISCARD)
+        .start();
   }
 
   private static long open(Path file, int flags) {

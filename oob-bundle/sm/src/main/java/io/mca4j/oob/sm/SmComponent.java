@@ -91,10 +91,12 @@ public final class SmComponent implements McaComponent<Transport> {
   public Transport open(McaContext context) {
     Parameters parameters = context.parameters();
     Identity identity = wiring.identity();
+    // A supervisor tells of deaths, and leaves survivors that sweep.
     return new SmTransport(
-        new SharedFiles(parameters.path(DIRECTORY), identity.jobId()),
-        identity,
-        ringBytes(parameters));
+            new SharedFiles(parameters.path(DIRECTORY), identity.jobId()),
+            identity,
+            ringBytes(parameters))
+        .watchDeaths(identity.size() > 1 && wiring.supervisor().isEmpty());
   }
 
   private IntSupplier ringBytes(Parameters parameters) {

@@ -106,6 +106,19 @@ final class SmLink implements Link {
     return work;
   }
 
+  /** Reports the death of the peer, after the frames that it left. */
+  void checkPeer(LinkEvents events) {
+    if (!closed && peer.isAbandoned()) {
+      report(events);
+      while (!closed && poll(events) > 0) {
+        Thread.onSpinWait();
+      }
+      if (!closed) {
+        events.onFailure(this, "its process has ended");
+      }
+    }
+  }
+
   /** Reports that the link has opened, or that the peer has closed it. */
   void report(LinkEvents events) {
     if (sink == null && !closed) {

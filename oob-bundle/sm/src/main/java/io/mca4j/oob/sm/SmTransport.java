@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Makes and accepts links, polls them, and sleeps on its doorbell. */
 @SuppressWarnings("MustBeClosedChecker") // each link closes its arena
@@ -24,6 +25,8 @@ final class SmTransport implements Transport {
 
   private static final long SHORT_SLEEP_NS = 2_000_000;
   private static final long LONG_SLEEP_SECONDS = 1;
+
+  private static final long PEER_CHECK_NS = 1_000_000_000;
 
   private final SharedFiles folder;
   private final Identity identity;
@@ -41,6 +44,9 @@ final class SmTransport implements Transport {
   @SuppressWarnings("NullAway.Init") // set by init
   private Doorbell doorbell;
 
+  private boolean watchesDeaths;
+  private @Nullable Process sweeper;
+  private volatile long peersCheckedNs = System.nanoTime();
   private SmLink[] links = {};
   private int signalsSeen;
   private boolean lookAgain;
@@ -56,6 +62,12 @@ final class SmTransport implements Transport {
     this.ringBytes = ringBytes;
   }
 
+  /** Has this module notice dead peers and clean up after its own death. It comes before init. */
+  SmTransport watchDeaths(boolean wanted) {
+    watchesDeaths = wanted;
+    return this;
+  }
+
   private long nextId() {
     return ids.nextLong(1, Long.MAX_VALUE);
   }
@@ -64,8 +76,10 @@ final class SmTransport implements Transport {
   public void init() throws IOException {
     folder.sweep();
     try {
+      sweeper = watchesDeaths ? folder.startSweeper() : null;
       doorbell = Doorbell.create(folder.doorbell(identity.rank(), id), arena);
     } catch (IOException e) {
+      dismissSweeper();
       arena.close();
       throw e;
     }
@@ -158,6 +172,12 @@ final class SmTransport implements Transport {
     for (SmLink link : links) {
       link.report(events);
     }
+    if (isPeerCheckDue()) {
+      peersCheckedNs = System.nanoTime();
+      for (SmLink link : links) {
+        link.checkPeer(events);
+      }
+    }
     links = Arrays.stream(links).filter(link -> !link.unmapIfClosed()).toArray(SmLink[]::new);
     return 1;
   }
@@ -191,6 +211,13 @@ final class SmTransport implements Transport {
       seenTicket = ticket;
     }
     woken = false;
+    if (isPeerCheckDue()) {
+      doorbell.signal(); // The next poll then reviews the links, and no other poll pays for it.
+    }
+  }
+
+  private boolean isPeerCheckDue() {
+    return watchesDeaths && System.nanoTime() - peersCheckedNs > PEER_CHECK_NS;
   }
 
   @Override
@@ -216,5 +243,12 @@ final class SmTransport implements Transport {
     SharedFiles.remove(folder.doorbell(identity.rank(), id));
     arena.close();
     folder.sweep();
+    dismissSweeper();
+  }
+
+  private void dismissSweeper() {
+    if (sweeper != null) {
+      sweeper.destroyForcibly().onExit().join();
+    }
   }
 }
