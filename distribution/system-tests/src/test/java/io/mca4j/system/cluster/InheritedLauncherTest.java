@@ -48,7 +48,10 @@ class InheritedLauncherTest {
     assumeTrue(Hosts.isRoot(), "slurmd needs root");
     try (Hosts hosts = new Hosts(mca, 1)) {
       Path cluster = mca.dir().resolve("slurm");
-      hosts.on(1, "sh", hosts.script("slurm.sh"), cluster).assertSuccess();
+      hosts
+          .start("sh", hosts.script("slurm.sh"), cluster, 1, 50, mca.dir().resolve("rsh"))
+          .awaitExit()
+          .assertSuccess();
       mca.env("SLURM_CONF", cluster.resolve("slurm.conf").toString());
       assertThat(nested(hosts, "pmix", "pmi2").assertSuccess().lines())
           .containsExactlyInAnyOrder("rank 0 of 2", "rank 1 of 2");
