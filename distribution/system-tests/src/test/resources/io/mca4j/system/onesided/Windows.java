@@ -48,9 +48,15 @@ public class Windows {
     win.put(got, 1, MPI.INT, MPI.PROC_NULL, 0, 1, MPI.INT);
     win.fence(0);
     Check.same(Check.ints(memory), Check.ints(me == 0 ? 6 : 0, 1, 0, 2, 0, previous, 10 + me));
+    IntBuffer early = of(0, 0);
+    win.rGet(early, 1, MPI.INT, next, 6, 1, MPI.INT).waitFor();
+    Check.same(early.get(0), 10 + next);
+    win.rPut(of(8), 1, MPI.INT, next, 2, 1, MPI.INT).waitFor();
+    win.rGet(MPI.slice(early, 1), 1, MPI.INT, next, 3, 1, MPI.INT);
     win.get(got, 1, odd, next, 4, 3, MPI.INT);
     win.fence(MPI.MODE_NOSUCCEED);
     Check.same(Check.ints(got), Check.ints(0, -1, me, -1, 10 + next));
+    Check.same(Check.ints(memory.get(2), early.get(1)), Check.ints(8, 2));
     win.free();
 
     ByteBuffer pairs = MPI.newByteBuffer(32);

@@ -19,6 +19,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** One rank's channel to a file. Threads: any; their calls take turns. */
@@ -274,7 +275,7 @@ final class LocalFile {
       case AccessDeniedException e ->
           new MpiError(ErrorClass.ACCESS, file + "is not accessible to this user.", e);
       default -> {
-        String reason = failure.getMessage() instanceof String text ? text : failure.toString();
+        String reason = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
         ErrorClass error =
             REASONS.entrySet().stream()
                 .filter(entry -> reason.contains(entry.getKey()))

@@ -123,7 +123,8 @@ public final class MpiFile {
   }
 
   private void release() {
-    if (file instanceof LocalFile open) {
+    LocalFile open = file;
+    if (open != null) {
       open.close();
     }
     ranks.close();
@@ -137,10 +138,11 @@ public final class MpiFile {
 
   private LocalFile local() {
     Mpi.job();
-    if (file instanceof LocalFile open) {
-      return open;
+    LocalFile open = file;
+    if (open == null) {
+      throw ErrorClass.FILE.error("the file was closed.");
     }
-    throw ErrorClass.FILE.error("the file was closed.");
+    return open;
   }
 
   public int mode() {

@@ -116,30 +116,28 @@ public final class MpiWindow {
   /** Starts an access. What it sends is copied; what it fetches is there once the epoch ends. */
   public void access(Access access) {
     if (access.place.rank() != Mpi.PROC_NULL) {
-      Target target = target(access.place.rank());
-      if (target.epoch() == Epoch.NONE && !fenced) {
-        throw outOfTurn(
-            "no epoch is open on rank " + target.rank + ". Call fence, start or lock first.");
-      }
-      access.issue(target);
+      access.issue(accessible(access.place.rank()));
     }
   }
 
   /**
-   * Starts an access to a locked rank, and returns a request that ends when its buffers are free.
+   * Starts an access, and returns a request that ends when its buffers are free. MPI allows that
+   * only under a lock, and Open MPI in any epoch.
    */
   public MpiRequest startAccess(Access access) {
     if (access.place.rank() == Mpi.PROC_NULL) {
       return MpiRequest.completed(MpiStatus.EMPTY);
     }
-    Target target = locked(access.place.rank());
+    Target target = accessible(access.place.rank());
     Packet fetching = access.issue(target);
-    target.dispatch();
+    if (target.epoch().isPassive()) {
+      target.dispatch();
+    }
     // The target answers whatever it is doing, so even a test may wait for the reply.
     return MpiRequest.of(
         () -> {
           if (fetching != null) {
-            target.await(fetching);
+            target.fetch(fetching);
             target.checkOutcome();
           }
           return MpiStatus.EMPTY;
@@ -306,6 +304,14 @@ public final class MpiWindow {
 
   private Target target(int rank) {
     return targets.get(ErrorClass.RANK.index(rank, targets.size(), "targetRank"));
+  }
+
+  private Target accessible(int rank) {
+    Target target = target(rank);
+    if (target.epoch() == Epoch.NONE && !fenced) {
+      throw outOfTurn("no epoch is open on rank " + rank + ". Call fence, start or lock first.");
+    }
+    return target;
   }
 
   private Target locked(int rank) {

@@ -6,6 +6,7 @@ import io.mca4j.oob.Notices;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -116,9 +117,9 @@ final class NoticeChannel {
         Exposure exposure = windows.get(window);
         (exposure != null ? exposure : new Exposure(0))
             .serve(body, reply -> reply(source, sequence, reply));
-      } else if (link.unanswered.remove(notice.get(JAVA_INT_UNALIGNED, 8))
-          instanceof Packet packet) {
-        packet.onReply(body);
+      } else {
+        Objects.requireNonNull(link.unanswered.remove(notice.get(JAVA_INT_UNALIGNED, 8)))
+            .onReply(body);
       }
     }
   }

@@ -1,6 +1,7 @@
 package io.mca4j.mpi.core.window;
 
 import io.mca4j.mpi.core.ErrorClass;
+import io.mca4j.mpi.core.Mpi;
 import io.mca4j.mpi.core.window.Command.Kind;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -68,7 +69,7 @@ final class Target {
 
   /** Opens an epoch. One that is LOCKED is open once the lock has been granted. */
   synchronized void open(Epoch next, boolean exclusive) {
-    if (epoch != Epoch.NONE || filling != null) {
+    if (epoch != Epoch.NONE || filling != null || !kept.isEmpty()) {
       throw ErrorClass.RMA_SYNC.error(
           "rank " + rank + " is locked or started already, or has accesses that await a fence.");
     }
@@ -129,8 +130,7 @@ final class Target {
       }
       default -> {}
     }
-    channel.send(jobRank, window, packet);
-    lastSent = packet;
+    send(packet);
   }
 
   /** Sends what ends the epoch. {@link #flush} waits for it to take effect. */
@@ -153,7 +153,24 @@ final class Target {
     }
   }
 
-  void await(Packet packet) {
+  /** Waits for one packet's reply, also if the packet was being kept for a fence. */
+  synchronized void fetch(Packet packet) {
+    if (packet.isAnswered()) {
+      return;
+    }
+    Mpi.refuseIfLogged("Waiting for Win.rGet or Win.rGetAccumulate before the fence");
+    dispatch();
+    kept.forEach(this::send);
+    kept.clear();
+    await(packet);
+  }
+
+  private void send(Packet packet) {
+    channel.send(jobRank, window, packet);
+    lastSent = packet;
+  }
+
+  private void await(Packet packet) {
     if (!packet.isAnswered()) {
       channel.await(jobRank, packet::isAnswered);
     }
@@ -161,7 +178,7 @@ final class Target {
 
   /** Hands over the packets for a fence. */
   synchronized List<Packet> takeKept() {
-    dispatch();
+    flush();
     List<Packet> packets = kept;
     kept = new ArrayList<>();
     return packets;
