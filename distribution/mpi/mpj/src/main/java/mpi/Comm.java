@@ -248,7 +248,12 @@ public class Comm {
       Channel channel = core.channel();
       int from = Numbering.source(source);
       int label = Numbering.receiveTag(tag);
-      return Status.of(channel.receive(buffer(buf, offset, count, datatype, "buf"), from, label));
+      MpiBuffer room = buffer(buf, offset, count, datatype, "buf");
+      Status status = Status.of(channel.receive(room, from, label));
+      if (room.type().size() == 0) {
+        status.count = count;
+      }
+      return status;
     } catch (McaException e) {
       throw Calls.failure(e);
     }

@@ -79,8 +79,10 @@ public class Request {
 
   public static Status @Nullable [] Testall(@Nullable Request[] requests) throws MPIException {
     return Calls.<Status @Nullable []>call(
-        () ->
-            MpiRequest.testAll(cores(requests)) instanceof MpiStatus[] all ? statuses(all) : null);
+        () -> {
+          MpiStatus[] all = MpiRequest.testAll(cores(requests));
+          return all == null ? null : statuses(all);
+        });
   }
 
   public static Status[] Waitsome(@Nullable Request[] requests) throws MPIException {
@@ -94,7 +96,8 @@ public class Request {
   private static MpiRequest[] cores(@Nullable Request[] requests) {
     MpiRequest[] cores = new MpiRequest[ErrorClass.REQUEST.nonNull(requests, "requests").length];
     for (int i = 0; i < cores.length; i++) {
-      cores[i] = requests[i] instanceof Request request ? request.core : MpiRequest.NULL;
+      Request request = requests[i];
+      cores[i] = request == null ? MpiRequest.NULL : request.core;
     }
     return cores;
   }

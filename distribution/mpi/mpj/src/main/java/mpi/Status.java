@@ -50,6 +50,10 @@ public class Status extends mpjdev.Status implements Freeable {
   }
 
   private void measure(MpiType datatype) {
+    if (datatype.size() == 0) {
+      numEls = Numbering.UNDEFINED; // As in MPJ Express; the count stays that of the receive.
+      return;
+    }
     count = Numbering.shown(datatype.count(bytes));
     int unit = Datatype.unit(datatype);
     numEls = bytes % unit == 0 ? (int) (bytes / unit) : Numbering.UNDEFINED;

@@ -166,6 +166,10 @@ public class Calls {
     same(got, new double[] {1, 4, 7});
     same(ints(status.Get_count(column), status.Get_elements(column)), ints(1, 3));
     same(status.Get_count(MPI.DOUBLE2), MPI.UNDEFINED);
+    Datatype empty = Datatype.Contiguous(0, MPI.DOUBLE);
+    world.Send(matrix, 0, 5, empty, next, 0);
+    status = world.Recv(got, 0, 5, empty, previous, 0);
+    same(ints(status.Get_count(empty), status.Get_elements(empty)), ints(5, MPI.UNDEFINED));
     same(Datatype.Hvector(3, 2, 5, MPI.INT2).Extent(), 14);
     same(Datatype.Hindexed(ints(1, 2), ints(3, 7), MPI.INT2).Lb(), 3);
     same(Datatype.Indexed(ints(1, 2), ints(3, 7), MPI.INT2).Ub(), 18);

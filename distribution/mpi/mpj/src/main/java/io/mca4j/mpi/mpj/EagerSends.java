@@ -24,6 +24,7 @@ public final class EagerSends {
   /** Charged for each copy besides its data, so that empty messages have a limit too. */
   private static final long OVERHEAD_BYTES = 256;
 
+  @SuppressWarnings("ArrayRecordComponent") // never compared
   private record Copy(MpiRequest request, byte[] bytes) {}
 
   private static final ArrayDeque<Copy> PENDING = new ArrayDeque<>();
