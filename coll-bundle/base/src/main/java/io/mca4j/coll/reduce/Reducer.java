@@ -80,6 +80,11 @@ public final class Reducer {
     if (complex ? operator != Operator.SUM : type.supports(Operator.MIN_LOCATION)) {
       return 0;
     }
+    if (operator == Operator.SUM
+        && (type == ElementType.DOUBLE || type == ElementType.DOUBLE_COMPLEX)
+        && DoubleSums.tryAdd(left, right, target)) {
+      return target.byteSize();
+    }
     long at = 0;
     while (target.byteSize() - at >= SHORTEST_BLOCK_BYTES) {
       int bytes = (int) Math.min(BLOCK_BYTES, target.byteSize() - at) & -BLOCK_UNIT_BYTES;
