@@ -3,6 +3,7 @@ package io.mca4j.coll.testing;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.mca4j.coll.Coll;
 import io.mca4j.coll.Collectives;
@@ -18,6 +19,7 @@ import io.mca4j.oob.testing.Cluster;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -203,6 +205,41 @@ public abstract class PlannerContract {
                   McaException.class,
                   e -> assertThat(e.kind()).isEqualTo(McaException.Kind.MISMATCH))
               .hasMessageContaining("same length");
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 4, 8})
+  void ranksWithShortAndLongCallsNeverWaitForEachOther(int size) {
+    Random random = new Random(SEED);
+    for (Collective collective : collectives()) {
+      for (int i = 0; i < 3 && collective != Collective.BARRIER; i++) {
+        long same = random.nextLong();
+        boolean pipelined = collective == Collective.BROADCAST || collective == Collective.REDUCE;
+        RandomCall brief = new RandomCall(new Random(same), collective, size, 24);
+        RandomCall lengthy =
+            new RandomCall(new Random(same), collective, size, pipelined ? 200_000 : 9000);
+        int mask = 1 + random.nextInt((1 << size) - 2);
+        try (TestGroup job = stepped(size, _ -> 0)) {
+          List<Coll.Pending> calls =
+              job.startAndAdvance(
+                  rank -> ((mask >> rank & 1) == 1 ? lengthy : brief).on(job.world(rank), rank));
+          List<McaException> failures =
+              IntStream.range(0, size)
+                  .mapToObj(
+                      rank ->
+                          catchThrowableOfType(
+                              McaException.class,
+                              () -> job.coll(rank).await(calls.get(rank), new Status())))
+                  .filter(Objects::nonNull)
+                  .toList();
+          assertThat(failures).allMatch(failure -> failure.kind() == McaException.Kind.MISMATCH);
+          // With varying counts, the ranks that differ may have nothing for each other.
+          assertThat(failures.isEmpty() && !collective.name().endsWith("_V"))
+              .as("nobody noticed the mask %d in %s", mask, lengthy)
+              .isFalse();
         }
       }
     }
