@@ -50,9 +50,10 @@ final class FailureTest {
       MemorySegment both = bytes(24);
       long[] eights = {8, 8};
       long[] offsets = {0, 8};
-      Arena closed = Arena.ofConfined();
-      MemorySegment gone = closed.allocate(8);
-      closed.close();
+      MemorySegment gone;
+      try (Arena arena = Arena.ofConfined()) {
+        gone = arena.allocate(8);
+      }
       Map<String, Runnable> calls =
           Map.ofEntries(
               Map.entry("bad root 2", () -> group.broadcast(bytes(1), 2)),

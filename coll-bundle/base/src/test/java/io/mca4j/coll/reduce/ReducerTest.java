@@ -19,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Checks both ways of combining, by blocks and by elements, against the definitions. */
+@SuppressWarnings("ByteBufferBackingArray") // every buffer is from allocate
 final class ReducerTest {
   private static final double[] SPECIAL = {
     0.0,
