@@ -23,6 +23,7 @@ final class Pass {
 
   private final Map<String, Demand> demands = new HashMap<>();
   private final List<String> steps = new ArrayList<>();
+  private final List<String> swaps = new ArrayList<>();
   private final @Nullable Bundle leaving;
 
   Pass() {
@@ -57,6 +58,18 @@ final class Pass {
 
   void step(String step) {
     steps.add(step);
+  }
+
+  /** A step that sends new work elsewhere. */
+  void swap(String step) {
+    steps.add(step);
+    swaps.add(step);
+  }
+
+  List<String> takeSwaps() {
+    List<String> taken = List.copyOf(swaps);
+    swaps.clear();
+    return taken;
   }
 
   List<String> steps() {

@@ -3,6 +3,7 @@ package io.mca4j.selector;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.framework.admin.FrameworkState;
+import io.mca4j.framework.admin.SwapListener;
 import io.mca4j.selector.bundles.BundleIndex;
 import io.mca4j.selector.bundles.ComponentBundle;
 import io.mca4j.selector.bundles.Loader;
@@ -18,6 +19,7 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.startlevel.FrameworkStartLevel;
+import org.osgi.util.tracker.ServiceTracker;
 
 /**
  * Brings every framework into line with the installed bundles and the parameters.
@@ -26,6 +28,7 @@ import org.osgi.framework.startlevel.FrameworkStartLevel;
  * #holds}.
  */
 final class Reconciler {
+  private final BundleContext context;
   private final Host host;
   private final BundleIndex index;
   private final Loader loader;
@@ -33,7 +36,7 @@ final class Reconciler {
   private final Frameworks frameworks;
   private final Deployments deployments;
   private final Declarer declarer;
-private final FrameworkStartLevel container;
+  private final FrameworkStartLevel container;
   private List<ComponentBundle> started = List.of();
   private Set<String> knownDefects = Set.of();
   private @Nullable ParameterException badConfiguration;
@@ -41,6 +44,7 @@ private final FrameworkStartLevel container;
 
   Reconciler(
       BundleContext context, Host host, BundleIndex index, Loader loader, Readiness readiness) {
+    this.context = context;
     this.host = host;
     this.index = index;
     this.loader = loader;
@@ -48,7 +52,8 @@ private final FrameworkStartLevel container;
     frameworks = new Frameworks(context, host, loader, readiness::warn);
     deployments = new Deployments(context, index, frameworks::isBase);
     declarer = new Declarer(host.store());
-container = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).adapt(FrameworkStartLevel.class);
+    container =
+        context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).adapt(FrameworkStartLevel.class);
   }
 
   Frameworks frameworks() {
@@ -86,7 +91,9 @@ container = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).adapt(FrameworkS
   /** Returns the components that the user has started, and that the start level lets run. */
   private List<ComponentBundle> runnable(List<ComponentBundle> components) {
     int level = container.getStartLevel();
-    return components.stream().filter(each -> each.startLevel().orElse(Integer.MAX_VALUE) <= level).toList();
+    return components.stream()
+        .filter(each -> each.startLevel().orElse(Integer.MAX_VALUE) <= level)
+        .toList();
   }
 
   private boolean isGoing(Bundle base, Pass pass) {
@@ -136,9 +143,16 @@ container = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).adapt(FrameworkS
     started = runnable(components);
     McaException failure = invalid;
     for (Selection<?> selection : frameworks.inOrder()) {
-      // Nothing starts on settings that are not the user's, or on a thread that is stopping bundles.
+      // Nothing starts on settings that are not the user's, or on a thread that is stopping
+      // bundles.
       if (selection.isSelected() || (invalid == null && !pass.insideFelix())) {
+        boolean running = selection.isSelected();
         McaException shortfall = reconcile(selection, components, pass);
+        for (String swap : pass.takeSwaps()) {
+          if (running) {
+            announce(swap);
+          }
+        }
         failure = failure == null ? shortfall : failure;
       }
     }
@@ -148,9 +162,22 @@ container = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).adapt(FrameworkS
       return;
     }
     reports = frameworks.inOrder().stream().map(Selection::report).toList();
-if (!pass.insideFelix() || readiness.isReady()) {
-readiness.update(frameworks.inOrder(), failure);
-}
+    if (!pass.insideFelix() || readiness.isReady()) {
+      readiness.update(frameworks.inOrder(), failure);
+    }
+  }
+
+  private void announce(String swap) {
+    var listeners =
+        new ServiceTracker<SwapListener, SwapListener>(context, SwapListener.class, null);
+    listeners.open();
+    try {
+      listeners.getTracked().values().forEach(listener -> listener.onSwap(swap));
+    } catch (RuntimeException e) {
+      host.warn(host.from("mca4j", "a swap listener has failed: " + e));
+    } finally {
+      listeners.close();
+    }
   }
 
   /** Returns why the framework's first selection cannot be made, or null. */
@@ -159,7 +186,7 @@ readiness.update(frameworks.inOrder(), failure);
     String name = selection.info().name();
     List<ComponentBundle> candidates = new ArrayList<>();
     Set<String> stopped = new HashSet<>();
-String wait = selection.isSelected() ? null : frameworks.waitsFor(selection);
+    String wait = selection.isSelected() ? null : frameworks.waitsFor(selection);
     for (ComponentBundle component : components) {
       if (component.framework().equals(name) && !deployments.isWithdrawn(component.bundle())) {
         if (started.contains(component) && !pass.isLeaving(component.bundle())) {
@@ -167,13 +194,21 @@ String wait = selection.isSelected() ? null : frameworks.waitsFor(selection);
         } else {
           stopped.add(component.name());
           // What the first selection settles must not depend on how far the container has got.
-          if (wait == null && !selection.isSelected() && !started.contains(component) && component.isPersistentlyStarted()) {
-            wait = "it waits for the container to reach start level " + component.startLevel().orElse(0) + ", which is that of " + component.label() + ".";
+          if (wait == null
+              && !selection.isSelected()
+              && !started.contains(component)
+              && component.isPersistentlyStarted()) {
+            wait =
+                "it waits for the container to reach start level "
+                    + component.startLevel().orElse(0)
+                    + ", which is that of "
+                    + component.label()
+                    + ".";
           }
         }
       }
     }
-    
+
     if (wait != null) {
       return new McaException(host.from(name, wait));
     }

@@ -59,9 +59,9 @@ final class ServingModules<M extends McaModule> {
   /** Returns whether a serving module's bundle is going, so that a change cannot be refused. */
   boolean isForced(Pass pass) {
     return serving.stream().anyMatch(each -> each.isLeaving(pass));
-}
+  }
 
-/**
+  /**
    * Sends new work to {@code next}, unless it goes there already.
    *
    * @throws McaException if the framework refuses; the modules that were new are then retired
@@ -73,7 +73,7 @@ final class ServingModules<M extends McaModule> {
     }
     String summary = names.isEmpty() ? "no component" : String.join(", then ", names);
     List<Integer> nextPriorities = selected.stream().map(Selected::priority).toList();
- if (next.equals(serving) && nextPriorities.equals(priorities)) {
+    if (next.equals(serving) && nextPriorities.equals(priorities)) {
       return;
     }
     boolean forced = isForced(pass);
@@ -86,14 +86,15 @@ final class ServingModules<M extends McaModule> {
         throw TimedCall.plain(e);
       }
       context.warn(
-          "could not take a stopping bundle out of service in good order: " + TimedCall.describe(e));
+          "could not take a stopping bundle out of service in good order: "
+              + TimedCall.describe(e));
     }
     List<OpenModule<M>> before = serving;
     serving = List.copyOf(next);
     priorities = nextPriorities;
     String step = name + ": new work goes to " + summary;
-pass.step(step);
-host.record(false, step);
+    pass.swap(step);
+    host.record(false, step);
     retire(before, serving, pass);
   }
 

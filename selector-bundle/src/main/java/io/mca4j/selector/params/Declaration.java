@@ -59,7 +59,8 @@ record Declaration(
         new Declaration(
             text.apply("key"),
             owner,
-            type, owner.component().equals("base") ? Role.BASE : Role.COMPONENT,
+            type,
+            owner.component().equals("base") ? Role.BASE : Role.COMPONENT,
             text.apply("byDefault"),
             text.apply("help"),
             Integer.parseInt(level),
@@ -74,6 +75,11 @@ record Declaration(
       throw new BadValue("its default, or a bound, " + e.problem());
     }
     return declaration;
+  }
+
+  Declaration oneOf(String... words) {
+    return new Declaration(
+        key, owner, type, role, byDefault, help, level, live, min, max, List.of(words), synonyms);
   }
 
   Declaration atLeast(String least) {
@@ -118,10 +124,9 @@ record Declaration(
       case VERBOSITY -> Integer.valueOf(Values.verbosity(text, doubts));
       case LIST ->
           switch (role) {
-            
             case SELECTION -> Values.selection(text);
             case INCLUDE, EXCLUDE -> Values.components(text);
- default -> Values.list(text);
+            default -> Values.list(text);
           };
     };
   }

@@ -106,7 +106,8 @@ final class ParameterTable {
         Declaration.builtIn(
             owner.framework() + "_" + owner.component() + "_priority",
             owner,
-            Param.Type.INT, Role.PRIORITY,
+            Param.Type.INT,
+            Role.PRIORITY,
             Integer.toString(component.ranking()),
             3,
             live,
@@ -155,7 +156,8 @@ final class ParameterTable {
         Declaration.builtIn(
             name + "_base_verbose",
             owner,
-            Param.Type.VERBOSITY, Role.VERBOSITY,
+            Param.Type.VERBOSITY,
+            Role.VERBOSITY,
             "error",
             8,
             true,
@@ -174,6 +176,15 @@ final class ParameterTable {
             1,
             "Lets several threads of a rank send and receive at once, and excludes components that"
                 + " are not thread-safe."));
+    put(
+        job(
+                "mca_deadlock",
+                Param.Type.ENUM,
+                "abort",
+                2,
+                "What happens to a job whose ranks all wait for each other. Where another thread might"
+                    + " still send, abort only warns.")
+            .oneOf("abort", "warn", "off"));
     put(job(JOB_LABEL, Param.Type.TEXT, "", 1, "Free text that mca ps shows beside the job."));
     put(
         job(

@@ -2,8 +2,8 @@ package io.mca4j.oob.inspect;
 
 import io.mca4j.oob.Oob;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ConsumerType;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The service that shows oob's state. Threads: any, also from a notice's handler. */
@@ -22,12 +22,44 @@ public interface Inspection {
    */
   Snapshot snapshot(int limit);
 
-  /**
-   * Sets, or with null removes, who hears of each message that is dropped unreceived, and of each
-   * request that never completes, as a context closes or the rank finishes. It is called like a
-   * notice's handler.
-   */
-  void onLeftover(@Nullable Consumer<Envelope> listener);
+  /** Has an observer hear of the rarer events from now on. */
+  void addObserver(Observer observer);
+
+  /** On return the observer is called no more. */
+  void removeObserver(Observer observer);
+
+  /** Sets, or with null removes, the one observer of each message. */
+  void observeMessages(@Nullable MessageObserver observer);
+
+  /** Called like a notice's handler: one at a time, and it must not block or throw. */
+  @ConsumerType
+  interface Observer {
+    /**
+     * A message is dropped unreceived, or a request never completes, as a context closes or the
+     * rank finishes.
+     */
+    default void onLeftover(Envelope envelope) {}
+
+    /** On the thread of a call that has been idle for 20 ms or more, and is about to return. */
+    default void onLongWait(long waitedNs) {}
+
+    /** Another rank has a new incarnation. */
+    default void onRestart(int rank) {}
+
+    /** A checkpoint is being taken. */
+    default void onCheckpoint() {}
+
+    /** The application has made its last call. */
+    default void onFinish() {}
+  }
+
+  /** Called like an {@link Observer}. A sequence counts the messages from one rank to another. */
+  @ConsumerType
+  interface MessageObserver {
+    void onSend(int destination, long sequence, long bytes);
+
+    void onMatch(int source, long sequence);
+  }
 
   /**
    * The application's side of a rank.

@@ -58,7 +58,7 @@ final class Engine {
     progress = new Progress(local, poller, wireup.identity().localSize(), whileWaiting);
     Sleepers sleepers = new Sleepers(local);
     int incarnation = wireup.identity().incarnation();
-    inspector = new Inspector(local, matchers, channels, progress, sleepers, incarnation);
+    inspector = new Inspector(local, hooks, matchers, channels, progress, sleepers, incarnation);
     Waits waits = new Waits(local, requests, channels, progress, sleepers);
     notices = new NoticeService(local, channels, progress, waits);
     recovery = new Recovery(local, hooks, matchers, requests, channels, progress);

@@ -3,6 +3,7 @@ package io.mca4j.oob.internal;
 import java.time.Duration;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaException.Kind;
+import io.mca4j.oob.inspect.Inspection;
 import io.mca4j.oob.intercept.Interception;
 import io.mca4j.oob.intercept.Interceptor;
 import io.mca4j.oob.intercept.Journal;
@@ -107,6 +108,7 @@ final class Recovery implements Interception {
                   .formatted(local.rank, requests.unreported)
               + " Wait for them or cancel them first.");
     }
+    local.observers.forEach(Inspection.Observer::onCheckpoint);
     if (!local.hasJoined()) {
       return from;
     }

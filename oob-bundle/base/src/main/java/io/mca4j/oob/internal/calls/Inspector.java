@@ -5,6 +5,7 @@ import io.mca4j.oob.internal.channel.Channel;
 import io.mca4j.oob.internal.channel.Channels;
 import io.mca4j.oob.internal.link.Peer;
 import io.mca4j.oob.internal.local.LocalRank;
+import io.mca4j.oob.internal.local.ProtocolHooks;
 import io.mca4j.oob.internal.match.Arrival;
 import io.mca4j.oob.internal.match.Matchers;
 import io.mca4j.oob.internal.match.Op;
@@ -14,12 +15,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gives {@link Inspection}. */
 public record Inspector(
     LocalRank local,
+    ProtocolHooks hooks,
     Matchers matchers,
     Channels channels,
     Progress progress,
@@ -96,7 +97,17 @@ public record Inspector(
   }
 
   @Override
-  public void onLeftover(@Nullable Consumer<Envelope> listener) {
-    progress.update(() -> local.leftovers = listener != null ? listener : _ -> {});
+  public void addObserver(Observer observer) {
+    progress.update(() -> local.observers.add(observer));
+  }
+
+  @Override
+  public void removeObserver(Observer observer) {
+    progress.update(() -> local.observers.remove(observer));
+  }
+
+  @Override
+  public void observeMessages(@Nullable MessageObserver observer) {
+    progress.update(() -> hooks.observer = observer);
   }
 }

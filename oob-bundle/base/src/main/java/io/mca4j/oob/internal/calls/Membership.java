@@ -3,6 +3,7 @@ package io.mca4j.oob.internal.calls;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaException.Kind;
 import io.mca4j.oob.PeerState;
+import io.mca4j.oob.inspect.Inspection;
 import io.mca4j.oob.intercept.Interceptor;
 import io.mca4j.oob.internal.channel.Channel;
 import io.mca4j.oob.internal.channel.Channels;
@@ -162,6 +163,7 @@ public final class Membership implements Wireup.Listener {
           hooks.tell(Interceptor::onFinish);
           local.phase = LocalRank.Phase.LEAVING;
           channels.finish();
+          local.observers.forEach(Inspection.Observer::onFinish);
           progress.poll();
         });
     try {

@@ -29,6 +29,7 @@ public final class Sleepers {
   }
 
   static final Request[] NONE = {};
+  private static final long LONG_WAIT_NS = 20_000_000;
 
   private final LocalRank local;
   private final List<Sleeper> all = new ArrayList<>();
@@ -57,6 +58,10 @@ public final class Sleepers {
   }
 
   void remove(Sleeper sleeper) {
+    long waitedNs = local.nowNs() - sleeper.sinceNs;
+    for (int i = 0; waitedNs >= LONG_WAIT_NS && i < local.observers.size(); i++) {
+      local.observers.get(i).onLongWait(waitedNs);
+    }
     all.remove(sleeper);
     oldestSinceNs = all.isEmpty() ? 0 : all.getFirst().sinceNs;
     sleeper.thread = null;

@@ -101,7 +101,7 @@ public final class Channels {
   public void drop(List<Arrival> arrivals, int answer) {
     for (Arrival arrival : arrivals) {
       arrival.withdraw();
-      local.leftovers.accept(arrival.envelope());
+      local.onLeftover(arrival.envelope());
       if (arrival.source == local.rank) {
         self.discard(arrival);
       } else {
@@ -150,7 +150,7 @@ public final class Channels {
   /** This rank sends and receives no more: no other may go on waiting for it. */
   public void finish() {
     for (Op receive : matchers.receives()) {
-      local.leftovers.accept(receive.envelope());
+      local.onLeftover(receive.envelope());
       requests.fail(receive, new Failure(Kind.BAD_STATE, "This rank has finished."));
     }
     drop(matchers.arrivals(), Frame.REFUSED);

@@ -133,7 +133,7 @@ public final class ReceiveQueue {
       local.counters.dropped++;
       discard(arrival, Frame.TAKEN);
     } else if (local.hasFinished()) {
-      local.leftovers.accept(arrival.envelope());
+      local.onLeftover(arrival.envelope());
       discard(arrival, Frame.REFUSED);
     } else {
       Matcher matcher = matchers.of(arrival.context);
@@ -141,7 +141,7 @@ public final class ReceiveQueue {
       if (receive != null) {
         deliver(arrival, receive);
       } else if (matcher.isClosed()) {
-        local.leftovers.accept(arrival.envelope());
+        local.onLeftover(arrival.envelope());
         discard(arrival, Frame.TAKEN);
       } else {
         matcher.hold(arrival);

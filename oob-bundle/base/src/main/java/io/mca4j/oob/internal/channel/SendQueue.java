@@ -304,7 +304,7 @@ public final class SendQueue {
     if (offered.first(sequence) instanceof Op send) {
       if (refused) {
         if (local.hasFinished()) {
-          local.leftovers.accept(send.envelope());
+          local.onLeftover(send.envelope());
         }
         String text = "it finished without receiving the message with tag " + send.tag + ".";
         requests.fail(send, new Failure(Kind.DEADLOCK, "Cannot send to " + peer + ": " + text));

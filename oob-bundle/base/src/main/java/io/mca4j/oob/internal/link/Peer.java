@@ -172,6 +172,7 @@ public final class Peer {
     controls.clear();
     answersSent = 0;
     listener.onRestart();
+    peers.local.observers.forEach(observer -> observer.onRestart(rank));
   }
 
   void closeLinks(Predicate<Connection> which) {

@@ -5,7 +5,8 @@ import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaException.Kind;
 import io.mca4j.oob.inspect.Inspection;
 import io.mca4j.wireup.Wireup;
-import java.util.function.Consumer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +35,7 @@ public final class LocalRank {
   /** The last reading of the application's clock. */
   public long lastClock;
 
-  /** See {@link Inspection#onLeftover}. */
-  public Consumer<Inspection.Envelope> leftovers = _ -> {};
+  public final List<Inspection.Observer> observers = new ArrayList<>();
 
   private final Wireup wireup;
   private final LongSupplier clockNs;
@@ -63,6 +63,10 @@ public final class LocalRank {
 
   public boolean hasFinished() {
     return phase == Phase.LEAVING || phase == Phase.LEFT;
+  }
+
+  public void onLeftover(Inspection.Envelope envelope) {
+    observers.forEach(observer -> observer.onLeftover(envelope));
   }
 
   public void throwIfFailed() {

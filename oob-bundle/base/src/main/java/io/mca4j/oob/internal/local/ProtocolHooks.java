@@ -1,5 +1,6 @@
 package io.mca4j.oob.internal.local;
 
+import io.mca4j.oob.inspect.Inspection;
 import io.mca4j.oob.intercept.Choice;
 import io.mca4j.oob.intercept.Interceptor;
 import io.mca4j.oob.intercept.Journal;
@@ -16,6 +17,7 @@ public final class ProtocolHooks {
   private final LocalRank local;
   public @Nullable Interceptor interceptor;
   public @Nullable Journal journal;
+  public Inspection.@Nullable MessageObserver observer;
 
   public ProtocolHooks(LocalRank local) {
     this.local = local;
@@ -29,6 +31,9 @@ public final class ProtocolHooks {
     local.counters.sent++;
     local.counters.sentBytes += payload.byteSize();
     try {
+      if (observer != null) {
+        observer.onSend(destination, sequence, payload.byteSize());
+      }
       if (interceptor != null) {
         interceptor.onSend(destination, context, tag, sequence, payload);
       }
@@ -49,6 +54,9 @@ public final class ProtocolHooks {
     local.counters.received++;
     local.counters.receivedBytes += bytes;
     try {
+      if (observer != null) {
+        observer.onMatch(source, sequence);
+      }
       if (interceptor != null) {
         interceptor.onMatch(ordinal, anySource, source, sequence, bytes);
       }
