@@ -38,6 +38,7 @@
     <module>distribution/mpi/openmpi</module>
     <module>distribution/mpi/mpj</module>
     <module>distribution/shell</module>
+    <module>distribution/monitor</module>
     <module>distribution/launcher</module>
     <module>distribution/examples</module>
     <module>distribution/example-application</module>

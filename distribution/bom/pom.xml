@@ -188,6 +188,11 @@
       </dependency>
       <dependency>
         <groupId>io.mca4j</groupId>
+        <artifactId>monitor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.mca4j</groupId>
         <artifactId>examples</artifactId>
         <version>${project.version}</version>
       </dependency>

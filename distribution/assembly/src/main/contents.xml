@@ -33,6 +33,7 @@
       <includes>
         <include>io.mca4j:launcher</include>
         <include>io.mca4j:shell</include>
+        <include>io.mca4j:monitor</include>
         <include>io.mca4j:job</include>
         <include>io.mca4j:*-bundle</include>
         <include>io.mca4j:memory-posix</include>

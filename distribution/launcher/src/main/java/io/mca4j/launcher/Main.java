@@ -43,6 +43,7 @@ public final class Main {
     commands.put("rank", RankCommand::new);
     commands.put("info", InfoCommand::new);
     commands.put("ps", PsCommand::new);
+    commands.put("top", TopCommand::new);
     commands.put("shell", ShellCommand::new);
     commands.put("classpath", ClasspathCommand::new);
     // Reading a command's annotations takes time, so only the one that is asked for is read.

@@ -16,7 +16,6 @@ import io.mca4j.launcher.supervise.JobPlan;
 import io.mca4j.launcher.supervise.JvmCommand;
 import io.mca4j.launcher.supervise.LocalRendezvous;
 import io.mca4j.launcher.supervise.RemoteRendezvous;
-import io.mca4j.launcher.supervise.SupervisedJob;
 import io.mca4j.oob.Oob;
 import io.mca4j.selector.params.LaunchSettings;
 import io.mca4j.shell.wire.Codec;
@@ -65,6 +64,7 @@ final class RankCommand implements Callable<Integer> {
   private @Nullable String name;
 
   @Mixin McaOptions parameters = new McaOptions();
+  @Mixin private InspectionOptions inspection = new InspectionOptions();
   @Mixin AppOptions program = new AppOptions();
 
   @Override
@@ -84,6 +84,7 @@ final class RankCommand implements Callable<Integer> {
 
   private int run(TaskEnvironment task) throws InterruptedException {
     task.settings().forEach((key, value) -> Collections.addAll(parameters.flags, key, value));
+    inspection.addTo(parameters);
     LaunchSettings settings = parameters.read();
     try (Session session =
         new Sessions(settings.sessionRoot()).create(name, settings.jobLabel(), false)) {
@@ -109,6 +110,7 @@ final class RankCommand implements Callable<Integer> {
   /** A protocol may ask for restarts, and the user's options or variables may stop a JVM. */
   private boolean needsSecondJvm(LaunchSettings settings) {
     return McaOptions.namesProtocol(settings)
+        || !inspection.isEmpty()
         || !program.jvmOptions().isEmpty()
         || !settings.rankEnvironment().isEmpty();
   }
@@ -154,11 +156,11 @@ final class RankCommand implements Callable<Integer> {
                 settings,
                 program.frameworkProperties(),
                 program.jvmOptions(),
-                false);
+                false,
+                Map.of());
         RemoteRendezvous remote = new RemoteRendezvous(container.service(Oob.class), place);
         int status =
-            new SupervisedJob(plan, session, place.size() == 1 ? new LocalRendezvous(1) : remote)
-                .run();
+            inspection.run(plan, session, place.size() == 1 ? new LocalRendezvous(1) : remote);
         if (status == 0) {
           remote.flush();
           CurrentJob.finish();

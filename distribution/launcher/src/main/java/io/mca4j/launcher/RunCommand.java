@@ -6,8 +6,8 @@ import io.mca4j.launcher.session.Session;
 import io.mca4j.launcher.session.Sessions;
 import io.mca4j.launcher.supervise.JobPlan;
 import io.mca4j.launcher.supervise.LocalRendezvous;
-import io.mca4j.launcher.supervise.SupervisedJob;
 import io.mca4j.selector.params.LaunchSettings;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +51,7 @@ final class RunCommand implements Callable<Integer> {
   private boolean tagOutput;
 
   @Mixin McaOptions parameters = new McaOptions();
+  @Mixin private InspectionOptions inspection = new InspectionOptions();
   @Mixin AppOptions program = new AppOptions();
 
   @Override
@@ -59,6 +60,7 @@ final class RunCommand implements Callable<Integer> {
       throw new ParameterException(
           "-n " + size + " is out of range. One machine runs 1 to " + MAX_RANKS + " ranks.");
     }
+    inspection.addTo(parameters);
     LaunchSettings settings = parameters.read();
     try (Session session =
         new Sessions(settings.sessionRoot()).create(name, settings.jobLabel(), true)) {
@@ -74,8 +76,9 @@ final class RunCommand implements Callable<Integer> {
               program.settings(parameters, settings),
               program.frameworkProperties(),
               program.jvmOptions(),
-              tagOutput);
-      return new SupervisedJob(plan, session, new LocalRendezvous(size)).run();
+              tagOutput,
+              Map.of());
+      return inspection.run(plan, session, new LocalRendezvous(size));
     }
   }
 }

@@ -72,7 +72,7 @@ final class ShellCommand implements Callable<Integer> {
                   + " VALUE'.");
         }
       }
-      return converse(job, attach(new Sessions(settings.sessionRoot()), job));
+      return converse(job, attach(new Sessions(settings.sessionRoot()), job, rank));
     }
     if (rank != null) {
       throw new ParameterException("--rank needs --job.");
@@ -85,7 +85,9 @@ final class ShellCommand implements Callable<Integer> {
     }
   }
 
-  private Targets attach(Sessions sessions, String name) throws InterruptedException {
+  /** Finds the sockets of a job, for commands to one rank or, with null, to all. */
+  static Targets attach(Sessions sessions, String name, @Nullable Integer rank)
+      throws InterruptedException {
     StartingJobs.await(sessions, name);
     JobStatus found = sessions.find(name);
     for (long start = System.nanoTime(); found.ranks().isEmpty(); found = sessions.find(name)) {

@@ -8,12 +8,15 @@ import io.mca4j.mpool.Pools;
 import io.mca4j.oob.Oob;
 import io.mca4j.vprotocol.Checkpoints;
 import io.mca4j.wireup.Wiring;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceRegistration;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
 
 /** Registers the job once every include list is satisfied. */
 @Component(
@@ -43,13 +46,16 @@ public final class JobComponent {
       @Reference Selector selector,
       @Reference Wiring wiring,
       @Reference Pools pools,
-      @Reference Checkpoints checkpoints) {
+      @Reference Checkpoints checkpoints,
+      @Reference(cardinality = ReferenceCardinality.OPTIONAL, target = "(mca4j.decorates=job)")
+          @Nullable UnaryOperator<Job> timing) {
     OobJob job =
         new OobJob(
             oob, coll, wiring.identity(), pools, checkpoints, () -> threadMultiple(selector));
-    CurrentJob.set(job, oob::start, job::finish);
+    Job shown = timing == null ? job : timing.apply(job); // For --profile and --trace.
+    CurrentJob.set(shown, oob::start, job::finish);
     // This comes last: an application bundle may run to its end inside the registration.
-    registration = context.registerService(Job.class, job, null);
+    registration = context.registerService(Job.class, shown, null);
   }
 
   private static boolean threadMultiple(Selector selector) {

@@ -1,6 +1,7 @@
 package io.mca4j.launcher.shell;
 
 import io.mca4j.framework.McaException;
+import io.mca4j.shell.report.Table;
 import io.mca4j.shell.wire.Reply;
 import io.mca4j.shell.wire.Request;
 import io.mca4j.shell.wire.Wire;
@@ -52,6 +53,12 @@ public final class JobShell implements AutoCloseable {
     var shell = new JobShell(targets, false, "");
     shell.feed(command);
     return shell.finish();
+  }
+
+  /** Runs one command line, and returns each rank's reply. One that is down is not waited for. */
+  public static List<Reply> ask(Targets targets, String command) throws InterruptedException {
+    return new JobShell(targets, false, "")
+        .ask(Request.Kind.RUN, command, targets.ranks(), BRIEF_DEADLINE);
   }
 
   /** Runs each line up to the end or to {@code exit}, and returns whether all succeeded. */
@@ -123,19 +130,6 @@ public final class JobShell implements AutoCloseable {
     }
   }
 
-  /** Returns ascending ranks in the form 0-2,5. */
-  static String ranges(List<Integer> ranks) {
-    var parts = new ArrayList<String>();
-    int first = 0;
-    for (int i = 0; i < ranks.size(); i++) {
-      if (i + 1 == ranks.size() || ranks.get(i + 1) != ranks.get(i) + 1) {
-        parts.add(first == i ? ranks.get(i).toString() : ranks.get(first) + "-" + ranks.get(i));
-        first = i + 1;
-      }
-    }
-    return String.join(",", parts);
-  }
-
   /** Unlike the reader's own method, this stops at the limit when the input is no script at all. */
   private static @Nullable String readLine(BufferedReader script) throws IOException {
     var line = new StringBuilder();
@@ -177,7 +171,7 @@ public final class JobShell implements AutoCloseable {
           String tag =
               replies.size() == 1
                   ? ""
-                  : (ranks.size() == 1 ? "[rank " : "[ranks ") + ranges(ranks) + "] ";
+                  : (ranks.size() == 1 ? "[rank " : "[ranks ") + Table.ranges(ranks) + "] ";
           print(System.err, tag, reply.err());
           print(System.out, tag, reply.out());
         });

@@ -2,8 +2,10 @@ package io.mca4j.launcher.supervise;
 
 import io.mca4j.launcher.control.App;
 import io.mca4j.selector.params.LaunchSettings;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * What to run.
@@ -22,7 +24,47 @@ public record JobPlan(
     LaunchSettings settings,
     Map<String, String> properties,
     List<String> jvmOptions,
-    boolean tagOutput) {
+    boolean tagOutput,
+    Map<Integer, String> rankOptions) {
+  /** Returns this plan with one more JVM option for some of its ranks. */
+  public JobPlan withRankOptions(Map<Integer, String> options) {
+    return new JobPlan(
+        jobId,
+        secret,
+        size,
+        localSize,
+        ranks,
+        app,
+        settings,
+        properties,
+        jvmOptions,
+        tagOutput,
+        options);
+  }
+
+  /** Returns this plan with more framework properties. */
+  public JobPlan withProperties(Map<String, String> more) {
+    Map<String, String> all = new HashMap<>(properties);
+    all.putAll(more);
+    return new JobPlan(
+        jobId,
+        secret,
+        size,
+        localSize,
+        ranks,
+        app,
+        settings,
+        all,
+        jvmOptions,
+        tagOutput,
+        rankOptions);
+  }
+
+  List<String> jvmOptions(int rank) {
+    String own = rankOptions.get(rank);
+    return own == null ? jvmOptions : Stream.concat(jvmOptions.stream(), Stream.of(own)).toList();
+  }
+
   @Override
   public String toString() {
     return "job " + jobId;

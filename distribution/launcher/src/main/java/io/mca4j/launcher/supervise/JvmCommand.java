@@ -64,7 +64,6 @@ public final class JvmCommand {
                 "--add-opens=java.base/java.net=ALL-UNNAMED",
                 // Felix probes for Unsafe, and a program's libraries may need it.
                 "--sun-misc-unsafe-memory-access=allow",
-                "-XX:-UsePerfData",
                 "-XX:+DisplayVMOutputToStderr",
                 "-Xlog:all=off:stdout",
                 "-Xlog:all=warning,aot*=off,cds*=off:stderr",

@@ -70,7 +70,7 @@ final class SupervisedRank {
     command.environment().putAll(plan.settings().rankEnvironment());
     command.command(
         JvmCommand.of(
-            plan.jvmOptions(), command.environment(), plan.app(), rank, plan.localSize()));
+            plan.jvmOptions(rank), command.environment(), plan.app(), rank, plan.localSize()));
     Collections.addAll(
         command.command(),
         RankMain.class.getName(),
@@ -140,7 +140,7 @@ final class SupervisedRank {
       return job.onDeath(death, obstacle) ? death : null;
     }
     if (!incarnation.hasConnected()) {
-      boolean usage = !plan.jvmOptions().isEmpty();
+      boolean usage = !plan.jvmOptions(rank).isEmpty();
       job.fail(
           new Failure(
               rank,
@@ -148,7 +148,7 @@ final class SupervisedRank {
               "the JVM of rank "
                   + rank
                   + " did not start"
-                  + (usage ? " with the options " + String.join(" ", plan.jvmOptions()) : ""),
+                  + (usage ? " with the options " + String.join(" ", plan.jvmOptions(rank)) : ""),
               true));
     } else if (status != 0) {
       job.fail(exited(status, !announcedExit));

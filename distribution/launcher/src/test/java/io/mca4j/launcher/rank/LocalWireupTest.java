@@ -65,7 +65,8 @@ class LocalWireupTest extends WireupContract {
               LaunchSettings.read(List.of(), List.of(), Map.of("HOME", home.toString()), home),
               Map.of(),
               List.of(args).subList(2, args.length),
-              false);
+              false,
+              Map.of());
       System.exit(new SupervisedJob(plan, session, new LocalRendezvous(size)).run());
     }
   }

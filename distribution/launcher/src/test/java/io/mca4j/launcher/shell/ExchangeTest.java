@@ -3,6 +3,7 @@ package io.mca4j.launcher.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.mca4j.shell.report.Table;
 import io.mca4j.shell.wire.Codec;
 import io.mca4j.shell.wire.Greeting;
 import io.mca4j.shell.wire.Reply;
@@ -132,6 +133,6 @@ class ExchangeTest {
 
   @Test
   void ranksAreShownAsRanges() {
-    assertThat(JobShell.ranges(List.of(0, 1, 2, 5, 200, 201))).isEqualTo("0-2,5,200-201");
+    assertThat(Table.ranges(List.of(0, 1, 2, 5, 200, 201))).isEqualTo("0-2,5,200-201");
   }
 }

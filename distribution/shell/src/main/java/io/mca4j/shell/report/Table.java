@@ -24,6 +24,19 @@ public final class Table {
             .toList());
   }
 
+  /** Returns ascending ranks in the form 0-2,5. */
+  public static String ranges(List<Integer> ranks) {
+    var parts = new ArrayList<String>();
+    int first = 0;
+    for (int i = 0; i < ranks.size(); i++) {
+      if (i + 1 == ranks.size() || ranks.get(i + 1) != ranks.get(i) + 1) {
+        parts.add(first == i ? ranks.get(i).toString() : ranks.get(first) + "-" + ranks.get(i));
+        first = i + 1;
+      }
+    }
+    return String.join(",", parts);
+  }
+
   /** Returns the text with its control characters spelled out. */
   public static String oneLine(String text) {
     var out = new StringBuilder();

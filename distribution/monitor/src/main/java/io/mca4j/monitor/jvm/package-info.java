@@ -1,0 +1,3 @@
+/** Shows a rank to the JVM's own tools. */
+@org.jspecify.annotations.NullMarked
+package io.mca4j.monitor.jvm;

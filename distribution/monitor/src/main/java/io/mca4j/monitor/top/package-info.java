@@ -1,0 +1,3 @@
+/** What each rank is doing just now. */
+@org.jspecify.annotations.NullMarked
+package io.mca4j.monitor.top;
