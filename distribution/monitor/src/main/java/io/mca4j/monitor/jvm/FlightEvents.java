@@ -14,6 +14,7 @@ import jdk.jfr.Timespan;
 /**
  * Gives JFR its events. Their classes are slow to load, so none is touched until JFR has started.
  */
+@SuppressWarnings("UnusedVariable") // JFR reads the fields
 public final class FlightEvents implements Inspection.Observer, SwapListener {
   @Category("mca4j")
   private abstract static class RankEvent extends Event {

@@ -101,7 +101,7 @@ public final class Recorder implements Inspection.MessageObserver, SwapListener 
       file.add(Kind.CALL, file.text(name), call.startNs, now, call.thread.threadId(), 0);
     }
     unsampledNs += now - call.startNs;
-    if (unsampledNs >= FIRST_QUANTUM_NS << samples / SAMPLES_PER_QUANTUM) {
+    if (unsampledNs >= FIRST_QUANTUM_NS << (samples / SAMPLES_PER_QUANTUM)) {
       file.add(Kind.WAIT, site(call, name), call.startNs, now, call.peer, unsampledNs);
       unsampledNs = 0;
       samples++;
