@@ -339,7 +339,8 @@ public class Calls {
     fails("ROOT", "root", () -> world.Bcast(three, 0, 1, MPI.INT, 3));
     fails("COUNT", "recvbuf", () -> world.Allreduce(three, 0, new int[1], 0, 3, MPI.INT, MPI.SUM));
     fails("OP", "op", () -> world.Allreduce(three, 0, three, 0, 3, MPI.INT, MPI.MAXLOC));
-    fails("BUFFER", "attached", () -> world.Bsend(three, 0, 1, MPI.INT, next, 0));
+    int[] large = new int[1 << 20];
+    fails("BUFFER", "attached", () -> world.Bsend(large, 0, large.length, MPI.INT, next, 0));
     fails("TRUNCATE", "inbuf", () -> world.Unpack(new mpjbuf.Buffer(0), 0, three, 0, 1, MPI.INT));
     fails("OTHER", "twice", () -> MPI.Init(new String[0]));
     world.Send(three, 0, 3, MPI.INT, next, 1);
