@@ -73,7 +73,7 @@ public final class RecordFile implements AutoCloseable {
   private final Map<String, Integer> texts = new HashMap<>();
   private @Nullable IOException failure;
 
-  RecordFile(Path path) throws IOException {
+  public RecordFile(Path path) throws IOException {
     file = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
   }
 
@@ -82,7 +82,7 @@ public final class RecordFile implements AutoCloseable {
   }
 
   @SuppressWarnings("EnumOrdinal") // read by the same release
-  void add(Kind kind, int n, long t, long a, long b, long c) {
+  public void add(Kind kind, int n, long t, long a, long b, long c) {
     if (buffer.remaining() < RECORD_BYTES + 4 * MAX_TEXT_CHARS) {
       flush();
     }
@@ -90,7 +90,7 @@ public final class RecordFile implements AutoCloseable {
   }
 
   /** Returns the number of a text, which is recorded if it is new. */
-  int text(String text) {
+  public int text(String text) {
     Integer known = texts.get(text);
     if (known != null) {
       return known;
