@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 /** Draws a profile's charts in SVG, with the classes of {@code profile.css}. */
 record Charts(Profile profile, Markup page) {
   private static final double WIDTH = 960;
-  private static final double LEFT = 64;
+  private static final double LEFT = 76;
   private static final double PLOT = WIDTH - LEFT - 8;
 
   /** More ranks than this are drawn without a label each. */

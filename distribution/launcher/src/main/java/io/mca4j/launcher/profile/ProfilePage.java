@@ -66,6 +66,7 @@ final class ProfilePage {
     for (Profile.Site site : profile.sites.stream().limit(MAX_SITES).toList()) {
       String causes =
           site.worstCauses().stream()
+              .filter(cause -> 100 * cause.getValue() >= site.waitedNs)
               .limit(MAX_CAUSES)
               .map(
                   cause ->
