@@ -115,33 +115,36 @@ public final class MpiCost {
       throws MPIException {
     double[] jobNs = new double[ROUNDS];
     double[] mpiNs = new double[ROUNDS];
-    double[] garbage = new double[ROUNDS];
+    double[] jobBytes = new double[ROUNDS];
+    double[] mpiBytes = new double[ROUNDS];
     for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-      int slot = Math.max(round, 0);
-      jobNs[slot] = time(throughJob, calls);
-      long before = THREADS.getCurrentThreadAllocatedBytes();
-      mpiNs[slot] = time(throughMpi, calls);
-      garbage[slot] = (double) (THREADS.getCurrentThreadAllocatedBytes() - before) / calls;
+      measure(throughJob, calls, jobNs, jobBytes, Math.max(round, 0));
+      measure(throughMpi, calls, mpiNs, mpiBytes, Math.max(round, 0));
     }
     if (first) {
       System.out.printf(
           Locale.ROOT,
-          "%1$s_job %2$.0f ns%n%1$s_mpi %3$.0f ns%n%1$s_ratio %4$.3f%n%1$s_garbage %5$.1f B%n",
+          "%1$s_job %2$.0f ns%n%1$s_mpi %3$.0f ns%n%1$s_ratio %4$.3f%n"
+              + "%1$s_job_garbage %5$.1f B%n%1$s_mpi_garbage %6$.1f B%n",
           name,
           median(jobNs),
           median(mpiNs),
           median(mpiNs) / median(jobNs),
-          median(garbage));
+          median(jobBytes),
+          median(mpiBytes));
     }
   }
 
-  private double time(Work work, int calls) throws MPIException {
+  private void measure(Work work, int calls, double[] ns, double[] bytes, int round)
+      throws MPIException {
     job.barrier();
+    long before = THREADS.getCurrentThreadAllocatedBytes();
     long start = System.nanoTime();
     for (int i = 0; i < calls; i++) {
       work.once();
     }
-    return (double) (System.nanoTime() - start) / calls;
+    ns[round] = (double) (System.nanoTime() - start) / calls;
+    bytes[round] = (double) (THREADS.getCurrentThreadAllocatedBytes() - before) / calls;
   }
 
   private static double median(double[] values) {
