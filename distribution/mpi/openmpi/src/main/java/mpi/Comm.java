@@ -14,6 +14,8 @@ import io.mca4j.mpi.core.MpiRequest;
 import io.mca4j.mpi.core.MpiStatus;
 import io.mca4j.mpi.core.SendMode;
 import io.mca4j.mpi.core.Topology;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -26,6 +28,13 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("AmbiguousMethodReference") // core: the static one takes a null argument
 public class Comm implements Freeable, Cloneable {
   public static final int TYPE_SHARED = 0;
+
+  /**
+   * Not final, so that the JIT cannot inline through it. Then {@link #recv} stays small enough to
+   * be inlined itself, which removes the Status that most callers drop.
+   */
+  @SuppressWarnings("FieldCanBeFinal")
+  private static MethodHandle receiver = findReceiver();
 
   private final MpiComm core;
 
@@ -250,11 +259,27 @@ public class Comm implements Freeable, Cloneable {
 
   public final Status recv(Object buf, int count, Datatype type, int source, int tag)
       throws MPIException {
-    return new Status(receive(buf, count, type, source, tag));
+    try {
+      return new Status((MpiStatus) receiver.invokeExact(this, buf, count, type, source, tag));
+    } catch (MPIException | RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
   }
 
-  private MpiStatus receive(Object buf, int count, Datatype type, int source, int tag)
-      throws MPIException {
+  private static MethodHandle findReceiver() {
+    try {
+      return MethodHandles.lookup()
+          .unreflect(
+              Comm.class.getDeclaredMethod(
+                  "receive", Object.class, int.class, Datatype.class, int.class, int.class));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
+  }
+
+  MpiStatus receive(Object buf, int count, Datatype type, int source, int tag) throws MPIException {
     try {
       return core.channel().receive(Datatype.message(buf, count, type, "buf"), source, tag);
     } catch (McaException e) {

@@ -105,6 +105,9 @@ final class Messages {
     world.recv(MPI.slice(halves, 1), 8, MPI.BYTE, peer, 0);
     Checks.same(halves, new int[] {rank, peer, 1});
 
+    world.sendRecvReplace(halves, halves.length, MPI.CHAR, peer, 0, peer, 0);
+    Checks.same(halves[0], peer);
+
     Datatype backwards = Datatype.createVector(3, 1, -1, MPI.INT);
     backwards.commit();
     IntBuffer direct = MPI.newIntBuffer(3).put(0, new int[] {1, 2, 3});

@@ -15,6 +15,13 @@ final class Together {
     world.bcast(two, 2, spaced, 3);
     Checks.same(two, new int[] {3, rank, 3});
 
+    for (int length : new int[] {3, 5000}) {
+      byte[] text = new byte[rank == 1 ? length : 6000];
+      java.util.Arrays.fill(text, (byte) rank);
+      world.bcast(text, text.length, MPI.BYTE, 1);
+      Checks.same(Checks.ints(text[length - 1], text[text.length - 1]), Checks.ints(1, rank));
+    }
+
     int[] all = {rank, 0, rank, 0};
     world.gather(all, 1, MPI.INT, 2);
     Checks.same(all, rank == 2 ? new int[] {0, 1, 2, 3} : new int[] {rank, 0, rank, 0});

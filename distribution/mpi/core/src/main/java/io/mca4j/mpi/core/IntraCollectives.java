@@ -14,10 +14,13 @@ final class IntraCollectives implements MpiCollectives {
   private final Communicator job;
   private final boolean blocking;
   private final MpiCollectives objects;
+  private final Broadcast broadcast;
   private final int rank;
   private final int size;
 
-  IntraCollectives(Communicator job, boolean blocking, MpiCollectives objects) {
+  IntraCollectives(
+      Communicator job, boolean blocking, MpiCollectives objects, Broadcast broadcast) {
+    this.broadcast = broadcast;
     this.job = job;
     this.blocking = blocking;
     this.objects = objects;
@@ -46,8 +49,7 @@ final class IntraCollectives implements MpiCollectives {
     if (!blocking) {
       return storing(job.startBroadcast(packed, root), target, packed);
     }
-    job.broadcast(packed, root);
-    return stored(target, packed);
+    return stored(target, broadcast.run(packed, root));
   }
 
   @Override

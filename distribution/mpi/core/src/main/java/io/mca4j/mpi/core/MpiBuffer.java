@@ -168,7 +168,9 @@ public final class MpiBuffer {
     long high = origin() + type.trueLb() + type.trueExtent() + Math.max(0, span);
     int unit = storage.element().bytes();
     boolean overruns = low < 0 || high > storage.end();
-    boolean countsElements = count == (storage.end() - origin()) / unit;
+    // Programs that came from C use CHAR, like BYTE, for raw data.
+    boolean countsElements =
+        type != MpiType.BYTE && type != MpiType.CHAR && count == (storage.end() - origin()) / unit;
     if (reinterprets && (overruns || countsElements || !storage.hasView() || type.holdsObjects())) {
       throw misfit();
     }

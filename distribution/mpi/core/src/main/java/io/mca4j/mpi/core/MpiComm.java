@@ -36,7 +36,10 @@ public final class MpiComm {
     final MpiCollectives blocking;
     final MpiCollectives nonBlocking;
 
-    /** For {@link Exchange}s. Those that do not block need it made in advance. */
+    /**
+     * For a {@link Broadcast} or an {@link Exchange}. Those that do not block need it made in
+     * advance.
+     */
     @Nullable Communicator side;
 
     Open(Communicator main, @Nullable Communicator side, Span local, Span remote) {
@@ -49,9 +52,19 @@ public final class MpiComm {
       nonBlocking = collectives(false);
     }
 
+    /** The first call is collective. */
+    Communicator side() {
+      if (side == null) {
+        side = main.duplicate();
+      }
+      return side;
+    }
+
     private MpiCollectives collectives(boolean blocks) {
       MpiCollectives exchanges = new ExchangeCollectives(MpiComm.this, blocks);
-      return local == remote ? new IntraCollectives(main, blocks, exchanges) : exchanges;
+      return local == remote
+          ? new IntraCollectives(main, blocks, exchanges, new Broadcast(main, this::side))
+          : exchanges;
     }
   }
 
@@ -145,10 +158,7 @@ public final class MpiComm {
 
   Channel sideChannel() {
     Open current = live();
-    if (current.side == null) {
-      current.side = current.main.duplicate();
-    }
-    return new Channel(current.side, current.remote.first, current.remote.size);
+    return new Channel(current.side(), current.remote.first, current.remote.size);
   }
 
   public MpiGroup.Likeness compare(MpiComm other) {
