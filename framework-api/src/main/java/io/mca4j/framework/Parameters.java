@@ -51,7 +51,8 @@ public interface Parameters {
   List<String> list(String key);
 
   /**
-   * Returns whether a user has given this key a value that is not blank. The key need not be declared.
+   * Returns whether a user has given this key a value that is not blank. The key need not be
+   * declared.
    *
    * @since 1.1
    */

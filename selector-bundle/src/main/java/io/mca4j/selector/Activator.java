@@ -53,17 +53,24 @@ import org.osgi.framework.wiring.BundleWiring;
 public final class Activator implements BundleActivator {
   private static final String STATE = "mca4j.state";
 
-private @Nullable Lifecycle running;
-private Runnable onStop = () -> {};
+  private @Nullable Lifecycle running;
+  private Runnable onStop = () -> {};
 
   @Override
   public void start(BundleContext context) throws InvalidSyntaxException {
     // Without a launcher's folder, live settings outlast a kill in this bundle's storage.
-    boolean ownState = context.getProperty(STATE) == null && context.getProperty("mca4j.launched") == null;
-    ParameterStore store = ParameterStore.create(key -> ownState && key.equals(STATE) ? context.getDataFile("").getPath() : context.getProperty(key), System.getenv());
+    boolean ownState =
+        context.getProperty(STATE) == null && context.getProperty("mca4j.launched") == null;
+    ParameterStore store =
+        ParameterStore.create(
+            key ->
+                ownState && key.equals(STATE)
+                    ? context.getDataFile("").getPath()
+                    : context.getProperty(key),
+            System.getenv());
     onStop = ownState ? store::discardKept : () -> {};
     Host host = new Host(store, context.getProperty("mca4j.rank"));
-BundleIndex index = new BundleIndex(context);
+    BundleIndex index = new BundleIndex(context);
     Starts starts = new Starts();
     Loader loader = new Loader(context, host::startTimeout, starts);
     Readiness readiness =
@@ -84,7 +91,7 @@ BundleIndex index = new BundleIndex(context);
         EventHook.class,
         (event, _) -> {
           starts.onFiring(event);
-record(event, host);
+          record(event, host);
           onBundleEvent(event, lifecycle, loader);
         },
         null);
@@ -116,14 +123,15 @@ record(event, host);
 
   /** The selector's own loading and unloading would drown what users do. */
   private static void record(BundleEvent event, Host host) {
-    String what = switch (event.getType()) {
-      case BundleEvent.INSTALLED -> "installed ";
-      case BundleEvent.STARTED -> TimedCall.isWorker() ? null : "started ";
-      case BundleEvent.STOPPED -> TimedCall.isWorker() ? null : "stopped ";
-      case BundleEvent.UPDATED -> "updated ";
-      case BundleEvent.UNINSTALLED -> "uninstalled ";
-      default -> null;
-    };
+    String what =
+        switch (event.getType()) {
+          case BundleEvent.INSTALLED -> "installed ";
+          case BundleEvent.STARTED -> TimedCall.isWorker() ? null : "started ";
+          case BundleEvent.STOPPED -> TimedCall.isWorker() ? null : "stopped ";
+          case BundleEvent.UPDATED -> "updated ";
+          case BundleEvent.UNINSTALLED -> "uninstalled ";
+          default -> null;
+        };
     if (what != null) {
       host.record(false, what + event.getBundle());
     }
@@ -178,7 +186,8 @@ record(event, host);
   @Override
   public void stop(BundleContext context) {
     if (running != null) {
-      running.close(); }
-onStop.run();
+      running.close();
+    }
+    onStop.run();
   }
 }

@@ -21,8 +21,8 @@ final class Candidates {
   private final String framework;
   private final ParameterStore store;
   private final @Nullable Selected<?> builtIn;
-private final Version baseVersion;
-private final Map<Long, Availability> availabilities = new HashMap<>();
+  private final Version baseVersion;
+  private final Map<Long, Availability> availabilities = new HashMap<>();
   private Map<Long, ComponentBundle> bundles = Map.of();
 
   Candidates(
@@ -30,10 +30,10 @@ private final Map<Long, Availability> availabilities = new HashMap<>();
     this.framework = framework;
     this.store = store;
     this.builtIn = builtIn;
-this.baseVersion = baseVersion;
-}
+    this.baseVersion = baseVersion;
+  }
 
-/** Replaces the candidates, keeping the answers of those that have not changed. */
+  /** Replaces the candidates, keeping the answers of those that have not changed. */
   void admit(List<ComponentBundle> components) {
     Map<Long, ComponentBundle> admitted = new HashMap<>();
     for (ComponentBundle component : components) {
@@ -74,8 +74,18 @@ this.baseVersion = baseVersion;
               availabilities.getOrDefault(component.id(), UNASKED)));
     }
     if (builtIn != null) {
-candidates.add(new Candidate(Candidate.BUILT_IN, builtIn.name(), baseVersion, false, builtIn.priority(), true, store.priority(framework, builtIn.name()), availabilities.getOrDefault(Candidate.BUILT_IN, new Availability.Offer(OptionalInt.empty()))));
-}
-return candidates;
+      candidates.add(
+          new Candidate(
+              Candidate.BUILT_IN,
+              builtIn.name(),
+              baseVersion,
+              false,
+              builtIn.priority(),
+              true,
+              store.priority(framework, builtIn.name()),
+              availabilities.getOrDefault(
+                  Candidate.BUILT_IN, new Availability.Offer(OptionalInt.empty()))));
+    }
+    return candidates;
   }
 }

@@ -84,11 +84,12 @@ final class Commands implements Selector {
   }
 
   @Override
-public List<LogEntry> log() {
-return host.log();
-}
+  public List<LogEntry> log() {
+    return host.log();
+  }
 
-@Override public Change set(String key, String value) {
+  @Override
+  public Change set(String key, String value) {
     return lifecycle.command(pass -> change(pass, key, () -> store.setLive(key, value)));
   }
 
@@ -103,7 +104,7 @@ return host.log();
         pass -> {
           List<String> known = store.warnings();
           change(pass, "", () -> store.setConfiguration(settings));
-// Unlike mca:set, this change has no caller to show its warnings.
+          // Unlike mca:set, this change has no caller to show its warnings.
           store.warnings().stream()
               .filter(warning -> !known.contains(warning))
               .forEach(readiness::warnOfSetting);
@@ -171,8 +172,8 @@ return host.log();
     Selection<?> selection = reconciler.frameworks().named(framework);
     if (selection == null) {
       throw noFramework(framework);
-}
-reconciler.reconcile(new Pass());
+    }
+    reconciler.reconcile(new Pass());
     Pass.Demand leads =
         evaluations -> {
           Optional<String> obstacle = selection.obstacle(component, evaluations);
@@ -234,8 +235,16 @@ reconciler.reconcile(new Pass());
   }
 
   private McaException noFramework(String name) {
-    return new McaException(Kind.BAD_ARGUMENT, "There is no framework named " + name + ". Available: "
-        + reconciler.frameworks().inOrder().stream().map(each -> each.info().name()).sorted().collect(Collectors.joining(", ")) + ".");
+    return new McaException(
+        Kind.BAD_ARGUMENT,
+        "There is no framework named "
+            + name
+            + ". Available: "
+            + reconciler.frameworks().inOrder().stream()
+                .map(each -> each.info().name())
+                .sorted()
+                .collect(Collectors.joining(", "))
+            + ".");
   }
 
   private static boolean leads(String component, List<Evaluation> evaluations) {
@@ -277,7 +286,9 @@ reconciler.reconcile(new Pass());
       if (component == null || selection == null) {
         reconciler.reconcile(pass);
         if (!reconciler.frameworks().isBase(bundle) && !Deployments.isApplication(bundle)) {
-          throw new McaException(Kind.BAD_ARGUMENT, "it holds no component, framework or application. A component needs @Component(service = McaComponent.class) and @ComponentInfo, and bnd to make its Service-Component header. For a library, use install or the deploy folder");
+          throw new McaException(
+              Kind.BAD_ARGUMENT,
+              "it holds no component, framework or application. A component needs @Component(service = McaComponent.class) and @ComponentInfo, and bnd to make its Service-Component header. For a library, use install or the deploy folder");
         }
         return;
       }
@@ -304,25 +315,26 @@ reconciler.reconcile(new Pass());
 
   @Override
   public Change undeploy(String name) {
-    return lifecycle.command(pass -> {
-      Deployments deployments = reconciler.deployments();
-      List<Bundle> bundles = deployments.named(name);
-      for (Bundle bundle : bundles) {
-        deployments.withdraw(bundle);
-        ComponentBundle component = index.entry(bundle).component();
-        if (component != null) {
-          pass.demand(component.framework(), NO_NEW_PROBLEM);
-        }
-      }
-      try {
-        reconciler.reconcile(pass);
-      } catch (McaException e) {
-        bundles.forEach(deployments::restore);
-        reconciler.reconcile(new Pass());
-        throw new McaException("Cannot undeploy " + name + ": " + e.getMessage(), e);
-      }
-      bundles.forEach(bundle -> pass.step("undeployed " + Requirements.label(bundle)));
-    });
+    return lifecycle.command(
+        pass -> {
+          Deployments deployments = reconciler.deployments();
+          List<Bundle> bundles = deployments.named(name);
+          for (Bundle bundle : bundles) {
+            deployments.withdraw(bundle);
+            ComponentBundle component = index.entry(bundle).component();
+            if (component != null) {
+              pass.demand(component.framework(), NO_NEW_PROBLEM);
+            }
+          }
+          try {
+            reconciler.reconcile(pass);
+          } catch (McaException e) {
+            bundles.forEach(deployments::restore);
+            reconciler.reconcile(new Pass());
+            throw new McaException("Cannot undeploy " + name + ": " + e.getMessage(), e);
+          }
+          bundles.forEach(bundle -> pass.step("undeployed " + Requirements.label(bundle)));
+        });
   }
 
   private static Evaluation evaluationOn(ComponentBundle component, List<Evaluation> evaluations) {

@@ -34,8 +34,9 @@ final class ConfigurationLink implements ManagedService {
   private final BundleContext context;
   private final Host host;
   private final Commands commands;
+
   /** Null while the first selection waits for them. */
-private volatile @Nullable Map<String, String> latest;
+  private volatile @Nullable Map<String, String> latest;
 
   private ConfigurationLink(BundleContext context, Host host, Commands commands) {
     this.context = context;
@@ -51,11 +52,14 @@ private volatile @Nullable Map<String, String> latest;
     ConfigurationLink link = new ConfigurationLink(context, host, commands);
     Map<String, String> settings = link.existing();
     String awaited = settings == null ? link.awaited() : null;
-settings = Objects.requireNonNullElse(settings, Map.of());
+    settings = Objects.requireNonNullElse(settings, Map.of());
     link.latest = awaited == null ? settings : null;
-    context.registerService(ManagedService.class, link, FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_PID, PID)));
+    context.registerService(
+        ManagedService.class, link, FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_PID, PID)));
     if (awaited != null) {
-      throw new ParameterException(host.from("mca4j", "the first selection waits for Configuration Admin to " + awaited + "."));
+      throw new ParameterException(
+          host.from(
+              "mca4j", "the first selection waits for Configuration Admin to " + awaited + "."));
     }
     if (!settings.isEmpty()) {
       host.store().setConfiguration(settings);
@@ -69,7 +73,9 @@ settings = Objects.requireNonNullElse(settings, Map.of());
     }
     if (context.getServiceReference(ConfigurationAdmin.class) == null) {
       for (Bundle bundle : context.getBundles()) {
-        if (String.valueOf(bundle.getHeaders("").get(Constants.PROVIDE_CAPABILITY)).contains(ConfigurationAdmin.class.getName()) && bundle.adapt(BundleStartLevel.class).isPersistentlyStarted()) {
+        if (String.valueOf(bundle.getHeaders("").get(Constants.PROVIDE_CAPABILITY))
+                .contains(ConfigurationAdmin.class.getName())
+            && bundle.adapt(BundleStartLevel.class).isPersistentlyStarted()) {
           return "start";
         }
       }
@@ -77,7 +83,10 @@ settings = Objects.requireNonNullElse(settings, Map.of());
     return null;
   }
 
-  /** Returns the file that FileInstall, as in Karaf, will turn into the configuration, if there is one. */
+  /**
+   * Returns the file that FileInstall, as in Karaf, will turn into the configuration, if there is
+   * one.
+   */
   private @Nullable Path unread() {
     String folder = context.getProperty("felix.fileinstall.dir");
     Path file = folder == null ? null : Path.of(folder, PID + ".cfg");
@@ -88,7 +97,8 @@ settings = Objects.requireNonNullElse(settings, Map.of());
     ServiceReference<ConfigurationAdmin> reference =
         context.getServiceReference(ConfigurationAdmin.class);
     ConfigurationAdmin admin = reference == null ? null : context.getService(reference);
-    if (admin == null) { return null;
+    if (admin == null) {
+      return null;
     }
     try {
       Configuration[] found =

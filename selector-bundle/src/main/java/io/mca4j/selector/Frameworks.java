@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -58,9 +57,9 @@ final class Frameworks {
 
   boolean isBase(Bundle bundle) {
     return tracked.values().stream().anyMatch(selection -> selection.base().equals(bundle));
-}
+  }
 
-/** Closes the frameworks whose base is going, after those that need them, and adds new ones. */
+  /** Closes the frameworks whose base is going, after those that need them, and adds new ones. */
   void refresh(Predicate<Bundle> going) {
     Set<String> closing = new HashSet<>();
     for (Map.Entry<ServiceReference<?>, Selection<?>> entry : tracked.entrySet()) {
@@ -80,10 +79,13 @@ final class Frameworks {
     }
     ignored.removeIf(reference -> reference.getBundle() == null);
     newcomers(going).forEach(this::track);
-List<Selection<?>> sorted = new ArrayList<>();
+    List<Selection<?>> sorted = new ArrayList<>();
     Set<String> seen = new HashSet<>();
-    tracked.values().stream().map(selection -> selection.info().name()).sorted().forEach(name -> place(name, seen, sorted));
-ordered = sorted;
+    tracked.values().stream()
+        .map(selection -> selection.info().name())
+        .sorted()
+        .forEach(name -> place(name, seen, sorted));
+    ordered = sorted;
   }
 
   /** Returns the frameworks that {@link #refresh} would add, with their bases. */
@@ -91,14 +93,17 @@ ordered = sorted;
     Map<ServiceReference<?>, Bundle> found = new LinkedHashMap<>();
     for (ServiceReference<?> reference : registered()) {
       Bundle base = reference.getBundle();
-      if (base != null && !going.test(base) && !tracked.containsKey(reference) && !ignored.contains(reference)) {
+      if (base != null
+          && !going.test(base)
+          && !tracked.containsKey(reference)
+          && !ignored.contains(reference)) {
         found.put(reference, base);
       }
     }
     return found;
   }
 
-private ServiceReference<?>[] registered() {
+  private ServiceReference<?>[] registered() {
     try {
       return Objects.requireNonNullElse(
           context.getServiceReferences(Framework.class.getName(), null),
@@ -112,7 +117,8 @@ private ServiceReference<?>[] registered() {
     if (!(context.getService(reference) instanceof Framework<?> framework)) {
       ignored.add(reference);
       warn.accept(
-          host.from("mca4j", "The framework in " + Requirements.label(base) + " failed to activate."));
+          host.from(
+              "mca4j", "The framework in " + Requirements.label(base) + " failed to activate."));
       return;
     }
     String name = framework.info().name();

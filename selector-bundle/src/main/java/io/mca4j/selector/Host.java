@@ -22,11 +22,11 @@ final class Host {
 
   private static final int MAX_LOG_ENTRIES = 1000;
 
-private record Watch(Context owner, String key, Runnable action) {}
+  private record Watch(Context owner, String key, Runnable action) {}
 
   private final ParameterStore store;
   private final String onRank;
-private final Deque<LogEntry> log = new ArrayDeque<>();
+  private final Deque<LogEntry> log = new ArrayDeque<>();
   private final List<Watch> watches = new CopyOnWriteArrayList<>();
 
   /** The thread of a module that is waiting for other processes, which may take minutes. */
@@ -93,8 +93,10 @@ private final Deque<LogEntry> log = new ArrayDeque<>();
         try {
           watch.action().run();
         } catch (RuntimeException | LinkageError e) {
-          watch.owner().warn("failed to apply " + store.describe(key) + ": " + TimedCall.describe(e));
-}
+          watch
+              .owner()
+              .warn("failed to apply " + store.describe(key) + ": " + TimedCall.describe(e));
+        }
       }
     }
   }

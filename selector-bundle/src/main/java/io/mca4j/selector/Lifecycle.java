@@ -111,18 +111,22 @@ final class Lifecycle {
     }
   }
 
-  /** Changes the settings of a job that has not started, and tries again without a caller waiting. */
+  /**
+   * Changes the settings of a job that has not started, and tries again without a caller waiting.
+   */
   void retryFirstSelection(Runnable change) {
-    later(0, () -> {
-      try {
-        change.run();
-        reconciler.badConfiguration(null);
-      } catch (ParameterException e) {
-        reconciler.badConfiguration(e);
-      }
-      reconciler.frameworks().inOrder().forEach(Selection::forgetAnswers);
-      reconcileChangedBundles();
-    });
+    later(
+        0,
+        () -> {
+          try {
+            change.run();
+            reconciler.badConfiguration(null);
+          } catch (ParameterException e) {
+            reconciler.badConfiguration(e);
+          }
+          reconciler.frameworks().inOrder().forEach(Selection::forgetAnswers);
+          reconcileChangedBundles();
+        });
   }
 
   private void reconcileChangedBundles() {
@@ -194,7 +198,7 @@ final class Lifecycle {
       throw new McaException("The job is ending.", e);
     } catch (CompletionException e) {
       throw TimedCall.plain(Objects.requireNonNull(e.getCause()));
-} finally {
+    } finally {
       loader.awaitUnloaded(host.startTimeout());
     }
     return new Change(pass.steps(), Duration.ofNanos(System.nanoTime() - start));
@@ -222,7 +226,8 @@ final class Lifecycle {
 
   /** Takes a bundle out of service before Felix goes on to deactivate it. */
   void evict(Bundle bundle) {
-    if (lock.isHeldByCurrentThread() || !loader.whileStopWaits(() -> acquire(() -> !closed && reconciler.holds(bundle)))) {
+    if (lock.isHeldByCurrentThread()
+        || !loader.whileStopWaits(() -> acquire(() -> !closed && reconciler.holds(bundle)))) {
       return;
     }
     try {
@@ -249,7 +254,8 @@ final class Lifecycle {
             return true;
           }
         } catch (InterruptedException e) {
-          interrupted = true; }
+          interrupted = true;
+        }
         // The wait begins again after this stop, if there is still a reason to.
         Thread joining = host.joining;
         if (joining != null) {

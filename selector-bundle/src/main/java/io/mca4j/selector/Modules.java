@@ -96,9 +96,11 @@ final class Modules<M extends McaModule> {
   /** Keeps only the text, since an exception would pin the classes in its stack trace. */
   static Availability.Refusal refusal(McaException failure) {
     if (failure.getCause() instanceof InterruptedException) {
-      return new Availability.Refusal(Cause.CHANGED, "a bundle was stopped while it waited for the other ranks");
+      return new Availability.Refusal(
+          Cause.CHANGED, "a bundle was stopped while it waited for the other ranks");
     }
-    Cause cause = failure instanceof ParameterException
+    Cause cause =
+        failure instanceof ParameterException
             ? Cause.BAD_PARAMETER
             : failure instanceof Loader.Unresolved unresolved ? unresolved.cause : Cause.FAILED;
     return new Availability.Refusal(cause, TimedCall.describe(failure));
@@ -141,14 +143,14 @@ final class Modules<M extends McaModule> {
       }
       context.trace(Host.STEPS, "init");
       host.joining = framework.info().swappable() ? null : Thread.currentThread();
-offered.init();
+      offered.init();
       started = true;
       return framework.moduleType().cast(offered);
     } finally {
       if (host.joining == Thread.currentThread()) {
-host.joining = null;
-}
-if (!started && alone) {
+        host.joining = null;
+      }
+      if (!started && alone) {
         component.close();
       }
     }
@@ -197,9 +199,9 @@ if (!started && alone) {
 
   private boolean isOpen(@Nullable ComponentBundle source) {
     return open.stream().anyMatch(each -> Objects.equals(each.source, source));
-}
+  }
 
-private McaComponent<?> load(ComponentBundle source, Pass pass) {
+  private McaComponent<?> load(ComponentBundle source, Pass pass) {
     Loader.Lease lease = leases.get(source);
     if (lease == null) {
       lease = loader.load(source, pass.insideFelix());

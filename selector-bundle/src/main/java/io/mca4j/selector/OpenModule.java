@@ -15,7 +15,8 @@ final class OpenModule<M extends McaModule> {
   final Candidate candidate;
   final Host.Context context;
 
-  OpenModule(M module, @Nullable ComponentBundle source, Candidate candidate, Host.Context context) {
+  OpenModule(
+      M module, @Nullable ComponentBundle source, Candidate candidate, Host.Context context) {
     this.module = module;
     this.source = source;
     this.candidate = candidate;

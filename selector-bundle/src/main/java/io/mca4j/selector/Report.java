@@ -112,11 +112,13 @@ final class Report {
         : outcome == Outcome.EXCLUDED ? State.EXCLUDED : State.STANDBY;
   }
 
-  private static String prioritySource(String framework, Candidate candidate, Parameters parameters) {
+  private static String prioritySource(
+      String framework, Candidate candidate, Parameters parameters) {
     if (candidate.override().isPresent()) {
       return parameters.describe(framework + "_" + candidate.name() + "_priority");
     }
-    if (candidate.availability() instanceof Availability.Offer offer && offer.priority().isPresent()) {
+    if (candidate.availability() instanceof Availability.Offer offer
+        && offer.priority().isPresent()) {
       return "its query";
     }
     return candidate.builtIn() ? "built in" : "service.ranking";
@@ -125,7 +127,8 @@ final class Report {
   /** Returns the state with the counters as they are now. */
   FrameworkState state() {
     String apiPackage = framework.moduleType().getPackageName();
-    Version api = Requirements.exported(FrameworkUtil.getBundle(framework.moduleType()), apiPackage);
+    Version api =
+        Requirements.exported(FrameworkUtil.getBundle(framework.moduleType()), apiPackage);
     String mcaPackage = Framework.class.getPackageName();
     Version mca = Requirements.exported(FrameworkUtil.getBundle(Framework.class), mcaPackage);
     List<ComponentState> components = new ArrayList<>();

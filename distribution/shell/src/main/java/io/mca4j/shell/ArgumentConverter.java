@@ -1,6 +1,5 @@
 package io.mca4j.shell;
 
-import java.util.Arrays;
 import java.util.Dictionary;
 import java.util.List;
 import java.util.Map;
@@ -42,18 +41,31 @@ public final class ArgumentConverter implements Converter {
       return context.getBundle(id);
     }
     List<Bundle> found = named(context, word.toString());
-// Two versions may stand side by side, and then only an id says which is meant.
+    // Two versions may stand side by side, and then only an id says which is meant.
     return found.size() == 1 ? found.getFirst() : null;
   }
 
-  /** Returns the bundles with this id or symbolic name, or else those whose name ends in this word. */
+  /**
+   * Returns the bundles with this id or symbolic name, or else those whose name ends in this word.
+   */
   static List<Bundle> named(BundleContext context, String text) {
     List<Bundle> all = List.of(context.getBundles());
-    List<Bundle> found = all.stream().filter(bundle -> text.equals(bundle.getSymbolicName()) || text.equals(Long.toString(bundle.getBundleId()))).toList();
-    return found.isEmpty() ? all.stream().filter(bundle -> String.valueOf(bundle.getSymbolicName()).endsWith("." + text)).toList() : found;
+    List<Bundle> found =
+        all.stream()
+            .filter(
+                bundle ->
+                    text.equals(bundle.getSymbolicName())
+                        || text.equals(Long.toString(bundle.getBundleId())))
+            .toList();
+    return found.isEmpty()
+        ? all.stream()
+            .filter(bundle -> String.valueOf(bundle.getSymbolicName()).endsWith("." + text))
+            .toList()
+        : found;
   }
 
-  @Override public @Nullable CharSequence format(Object target, int level, Converter escape) {
+  @Override
+  public @Nullable CharSequence format(Object target, int level, Converter escape) {
     return null;
   }
 }

@@ -14,12 +14,22 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 
-/** Lets a remote session's start take a name, as stop does, and its update take a jar from the user's host. */
+/**
+ * Lets a remote session's start take a name, as stop does, and its update take a jar from the
+ * user's host.
+ */
 final class BundleCommands {
   private BundleCommands() {}
 
   static void addTo(CommandSession session, BundleContext context) {
-    session.put("*:start", (Function) (current, words) -> felix(current, "start", words.stream().map(word -> idOrWord(context, word)).toList()));
+    session.put(
+        "*:start",
+        (Function)
+            (current, words) ->
+                felix(
+                    current,
+                    "start",
+                    words.stream().map(word -> idOrWord(context, word)).toList()));
     session.put("*:update", (Function) (current, words) -> update(current, context, words));
   }
 
@@ -28,17 +38,25 @@ final class BundleCommands {
     return found.size() == 1 ? Long.toString(found.getFirst().getBundleId()) : word;
   }
 
-  private static @Nullable Object felix(CommandSession session, String name, List<Object> words) throws Exception {
+  private static @Nullable Object felix(CommandSession session, String name, List<Object> words)
+      throws Exception {
     if (!(session.get("felix:" + name) instanceof Function command)) {
-      throw new McaException(Kind.UNSUPPORTED, "This container does not have Felix's " + name + " command.");
+      throw new McaException(
+          Kind.UNSUPPORTED, "This container does not have Felix's " + name + " command.");
     }
     return command.execute(session, new ArrayList<>(words));
   }
 
-  private static @Nullable Object update(CommandSession session, BundleContext context, List<Object> words) throws Exception {
-    List<Bundle> found = words.isEmpty() ? List.of() : ArgumentConverter.named(context, String.valueOf(words.getFirst()));
+  private static @Nullable Object update(
+      CommandSession session, BundleContext context, List<Object> words) throws Exception {
+    List<Bundle> found =
+        words.isEmpty()
+            ? List.of()
+            : ArgumentConverter.named(context, String.valueOf(words.getFirst()));
     if (found.size() != 1 || words.size() > 2) {
-      throw new McaException(Kind.BAD_ARGUMENT, "Usage: update BUNDLE [JAR], where BUNDLE names a single bundle (lb lists the ids)");
+      throw new McaException(
+          Kind.BAD_ARGUMENT,
+          "Usage: update BUNDLE [JAR], where BUNDLE names a single bundle (lb lists the ids)");
     }
     Bundle bundle = found.getFirst();
     String source = words.size() == 2 ? String.valueOf(words.getLast()) : null;
@@ -48,7 +66,9 @@ final class BundleCommands {
     if (source != null) {
       update(bundle, DeployedJar.find(session, source));
     } else if (bundle.getLocation().matches("(mca4j|classpath):.*")) {
-      throw new McaException(Kind.BAD_ARGUMENT, bundle.getSymbolicName() + " has no file to be read again. Give one, or use mca:deploy.");
+      throw new McaException(
+          Kind.BAD_ARGUMENT,
+          bundle.getSymbolicName() + " has no file to be read again. Give one, or use mca:deploy.");
     } else {
       bundle.update();
     }

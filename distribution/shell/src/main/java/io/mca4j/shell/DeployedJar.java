@@ -6,7 +6,6 @@ import io.mca4j.framework.admin.ComponentState;
 import io.mca4j.framework.admin.FrameworkState;
 import io.mca4j.shell.relay.ClientFiles;
 import io.mca4j.shell.report.Reports;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +31,7 @@ record DeployedJar(Path named, Path path) implements AutoCloseable {
   static DeployedJar find(CommandSession session, String name)
       throws IOException, InterruptedException {
     Path named = Interpreter.directory(session).resolve(name);
-if (!(session.get(Interpreter.CLIENT_FILES) instanceof ClientFiles files)) {
+    if (!(session.get(Interpreter.CLIENT_FILES) instanceof ClientFiles files)) {
       return new DeployedJar(named, named);
     }
     byte[] bytes;

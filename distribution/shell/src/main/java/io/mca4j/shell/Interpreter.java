@@ -45,7 +45,7 @@ final class Interpreter {
   private static final int MAX_SESSIONS = 64;
 
   private final CommandProcessor processor;
-private final Consumer<CommandSession> prepare;
+  private final Consumer<CommandSession> prepare;
   private final Supplier<Optional<Selector>> selector;
   private final Duration deadline;
   private final ApplicationStreams streams = new ApplicationStreams();
@@ -54,8 +54,12 @@ private final Consumer<CommandSession> prepare;
   private final LinkedHashMap<String, Map<String, Object>> variables = new LinkedHashMap<>();
 
   /** {@code prepare} adds commands to each session. */
-Interpreter(CommandProcessor processor, Consumer<CommandSession> prepare, Supplier<Optional<Selector>> selector, Duration deadline) {
-this.prepare = prepare;
+  Interpreter(
+      CommandProcessor processor,
+      Consumer<CommandSession> prepare,
+      Supplier<Optional<Selector>> selector,
+      Duration deadline) {
+    this.prepare = prepare;
     this.processor = processor;
     this.selector = selector;
     this.deadline = deadline;
@@ -95,7 +99,7 @@ this.prepare = prepare;
     var out = new Capture();
     var err = new Capture();
     String failure = "";
-boolean ok = false;
+    boolean ok = false;
     streams.lend();
     try (CommandSession session =
         processor.createSession(InputStream.nullInputStream(), out, err)) {
@@ -125,32 +129,43 @@ boolean ok = false;
     if (failure.isEmpty() && (out.overflowed() || err.overflowed())) {
       failure = "The output was cut off at " + (Wire.MAX_OUTPUT_BYTES >> 20) + " MiB.";
     }
-    return new Reply(rank, ok && failure.isEmpty(), FelixMessages.plain(out.text()),
+    return new Reply(
+        rank,
+        ok && failure.isEmpty(),
+        FelixMessages.plain(out.text()),
         FelixMessages.plain(err.text() + (failure.isEmpty() ? "" : failure + "\n")));
   }
 
   /** Returns false if a statement printed a failure instead of throwing it. */
-private static boolean execute(CommandSession session, String line, Capture out, Capture err) throws Exception {
-boolean ok = true;
+  private static boolean execute(CommandSession session, String line, Capture out, Capture err)
+      throws Exception {
+    boolean ok = true;
     List<String> statements = Statements.of(line);
     for (int i = 0; i < statements.size(); i++) {
       String statement = statements.get(i).strip();
-      
+
       int outBefore = out.text().length();
-int errBefore = err.text().length();
-Object result = session.execute(statement);
+      int errBefore = err.text().length();
+      Object result = session.execute(statement);
       if (statement.startsWith("scr:") && Boolean.FALSE.equals(result)) {
-        throw new McaException(statement + " changed no component. scr:list shows their names and states.");
+        throw new McaException(
+            statement + " changed no component. scr:list shows their names and states.");
       }
       if (i == statements.size() - 1 || !statement.matches("(?s)\\S+\\s+=\\s.*")) {
-        show(session, result, out); }
-ok &= !FelixMessages.showFailure(statement, out.text().substring(outBefore), err.text().substring(errBefore));
-} return ok;
+        show(session, result, out);
+      }
+      ok &=
+          !FelixMessages.showFailure(
+              statement, out.text().substring(outBefore), err.text().substring(errBefore));
+    }
+    return ok;
   }
 
   /** Returns the working directory, which Felix's cd keeps in a variable. */
   static Path directory(CommandSession session) {
-    return session.get(FELIX_DIRECTORY) instanceof File changed ? changed.toPath() : session.currentDir();
+    return session.get(FELIX_DIRECTORY) instanceof File changed
+        ? changed.toPath()
+        : session.currentDir();
   }
 
   private static void show(CommandSession session, @Nullable Object result, Capture out) {
@@ -160,13 +175,14 @@ ok &= !FelixMessages.showFailure(statement, out.text().substring(outBefore), err
             ? ""
             : session.format(result, Converter.INSPECT).toString();
     if (!text.isEmpty()) {
-      out.line(text); }
+      out.line(text);
+    }
   }
 
   private void restore(CommandSession session, Request request) {
     session.put("SCOPE", "mca:felix:*");
-TextCommands.addTo(session);
-prepare.accept(session);
+    TextCommands.addTo(session);
+    prepare.accept(session);
     session.put(FELIX_DIRECTORY, new File(request.directory()));
     synchronized (variables) {
       variables.getOrDefault(request.session(), Map.of()).forEach(session::put);
@@ -185,7 +201,9 @@ prepare.accept(session);
     for (String name : names(session, ".variables")) {
       // Gogo's own variables hold exceptions, and with them the classes of swapped-out bundles.
       Object value =
-          name.startsWith(".") || name.startsWith("*:") || name.equals("pipe-exception") ? null : session.get(name);
+          name.startsWith(".") || name.startsWith("*:") || name.equals("pipe-exception")
+              ? null
+              : session.get(name);
       if (value != null) {
         kept.put(name, value);
       }

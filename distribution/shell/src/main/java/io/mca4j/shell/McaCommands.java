@@ -38,8 +38,8 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
       "osgi.command.function=set",
       "osgi.command.function=swap",
       "osgi.command.function=deploy",
-"osgi.command.function=undeploy",
-"osgi.command.function=log",
+      "osgi.command.function=undeploy",
+      "osgi.command.function=log",
       "osgi.command.function=peers",
       "osgi.command.function=stats"
     })
@@ -153,7 +153,12 @@ public final class McaCommands {
       }
     }
     for (LogEntry entry : entries.subList(Math.max(0, entries.size() - count), entries.size())) {
-      System.out.printf(Locale.ROOT, "%1$tF %1$tT.%1$tL %2$s %3$s%n", entry.epochMillis(), entry.warning() ? "WARN" : "INFO", entry.text());
+      System.out.printf(
+          Locale.ROOT,
+          "%1$tF %1$tT.%1$tL %2$s %3$s%n",
+          entry.epochMillis(),
+          entry.warning() ? "WARN" : "INFO",
+          entry.text());
     }
   }
 

@@ -49,7 +49,9 @@ import org.osgi.service.component.annotations.ReferencePolicy;
  * needs nothing but Gogo, so it is still there when a user has stopped another bundle.
  */
 @Component(
-    service = ShellServer.class, immediate = true, property = {"osgi.command.scope=mca", "osgi.command.function=all", "osgi.command.function=on"})
+    service = ShellServer.class,
+    immediate = true,
+    property = {"osgi.command.scope=mca", "osgi.command.function=all", "osgi.command.function=on"})
 public final class ShellServer {
   static final String SOCKET = "mca4j.shell.socket";
 
@@ -59,7 +61,7 @@ public final class ShellServer {
   private static final Duration START_PATIENCE = Duration.ofSeconds(20);
 
   private final Interpreter interpreter;
-private final boolean launched;
+  private final boolean launched;
   private final @Nullable ShellSocket socket;
 
   private final CountDownLatch selectorSeen = new CountDownLatch(1);
@@ -72,9 +74,13 @@ private final boolean launched;
   @Activate
   public ShellServer(@Reference CommandProcessor processor, BundleContext context) {
     interpreter =
-        new Interpreter(processor, session -> BundleCommands.addTo(session, context), () -> Optional.ofNullable(selector), Wire.COMMAND_DEADLINE);
+        new Interpreter(
+            processor,
+            session -> BundleCommands.addTo(session, context),
+            () -> Optional.ofNullable(selector),
+            Wire.COMMAND_DEADLINE);
     launched = Boolean.parseBoolean(context.getProperty("mca4j.launched"));
-String path = context.getProperty(SOCKET);
+    String path = context.getProperty(SOCKET);
     socket = path == null ? null : listen(path);
   }
 
@@ -93,7 +99,8 @@ String path = context.getProperty(SOCKET);
   @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
   void bindNotices(Notices notices) {
     // In a stock container, any rank's console may be the one that sends.
-if (socket != null || !launched) { relay = new Relay(notices, interpreter::answer, PATIENCE);
+    if (socket != null || !launched) {
+      relay = new Relay(notices, interpreter::answer, PATIENCE);
     }
   }
 
@@ -137,53 +144,90 @@ if (socket != null || !launched) { relay = new Relay(notices, interpreter::answe
     out.flush();
     Request request = Request.read(Channels.newInputStream(client));
     try {
-    answer(self, request, reply -> {
-      try {
-        out.write(Codec.encode(reply));
-        out.flush();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    });
+      answer(
+          self,
+          request,
+          reply -> {
+            try {
+              out.write(Codec.encode(reply));
+              out.flush();
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
     } catch (UncheckedIOException e) {
       throw new IOException(e);
     }
   }
 
   @Descriptor("run a command on every rank of the job")
-  public void all(CommandSession session, @Descriptor("COMMAND [WORD]..., or one quoted line") String[] words) throws InterruptedException {
+  public void all(
+      CommandSession session, @Descriptor("COMMAND [WORD]..., or one quoted line") String[] words)
+      throws InterruptedException {
     Greeting self = greeting();
     send(session, self, IntStream.range(0, self.size()).boxed().toList(), List.of(words));
   }
 
   @Descriptor("run a command on one rank of the job")
-  public void on(CommandSession session, @Descriptor("RANK COMMAND [WORD]...") String[] words) throws InterruptedException {
+  public void on(CommandSession session, @Descriptor("RANK COMMAND [WORD]...") String[] words)
+      throws InterruptedException {
     boolean numbered = words.length > 0 && words[0].matches("[0-9]{1,9}");
-    send(session, greeting(), List.of(numbered ? Integer.parseInt(words[0]) : 0), numbered ? List.of(words).subList(1, words.length) : List.of());
+    send(
+        session,
+        greeting(),
+        List.of(numbered ? Integer.parseInt(words[0]) : 0),
+        numbered ? List.of(words).subList(1, words.length) : List.of());
   }
 
-  private void send(CommandSession session, Greeting self, List<Integer> ranks, List<String> words) throws InterruptedException {
+  private void send(CommandSession session, Greeting self, List<Integer> ranks, List<String> words)
+      throws InterruptedException {
     if (words.isEmpty()) {
-      throw new McaException(McaException.Kind.BAD_ARGUMENT, "Usage: mca:all COMMAND, or mca:on RANK COMMAND");
+      throw new McaException(
+          McaException.Kind.BAD_ARGUMENT, "Usage: mca:all COMMAND, or mca:on RANK COMMAND");
     }
     // The console has taken the quotes off the words, which must not be read as Gogo a second time.
-    String line = words.size() == 1 ? words.getFirst()
-        : words.stream().map(word -> word.matches("[\\w:./-]+") ? word : "'" + word.replace("'", "'\\''") + "'").collect(Collectors.joining(" "));
+    String line =
+        words.size() == 1
+            ? words.getFirst()
+            : words.stream()
+                .map(
+                    word ->
+                        word.matches("[\\w:./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" "));
     List<Reply> replies = new ArrayList<>();
-    answer(self, new Request(Request.Kind.RUN, "", Interpreter.directory(session).toAbsolutePath().toString(), line, ranks), replies::add);
+    answer(
+        self,
+        new Request(
+            Request.Kind.RUN,
+            "",
+            Interpreter.directory(session).toAbsolutePath().toString(),
+            line,
+            ranks),
+        replies::add);
     replies.sort(Comparator.comparingInt(Reply::rank));
     for (Reply reply : replies) {
-      reply.out().lines().forEach(text -> System.out.println("[rank " + reply.rank() + "] " + text));
-      reply.err().lines().forEach(text -> System.err.println("[rank " + reply.rank() + "] " + text));
+      reply
+          .out()
+          .lines()
+          .forEach(text -> System.out.println("[rank " + reply.rank() + "] " + text));
+      reply
+          .err()
+          .lines()
+          .forEach(text -> System.err.println("[rank " + reply.rank() + "] " + text));
     }
-    String failed = replies.stream().filter(reply -> !reply.ok()).map(reply -> "" + reply.rank()).collect(Collectors.joining(", "));
+    String failed =
+        replies.stream()
+            .filter(reply -> !reply.ok())
+            .map(reply -> "" + reply.rank())
+            .collect(Collectors.joining(", "));
     if (!failed.isEmpty()) {
       throw new McaException("The command failed on rank " + failed + ".");
     }
   }
 
   /** All ranks at once: a change of transport waits for the peers to make it too. */
-  private void answer(Greeting self, Request request, Consumer<Reply> taker) throws InterruptedException {
+  private void answer(Greeting self, Request request, Consumer<Reply> taker)
+      throws InterruptedException {
     try (ExecutorService others = Executors.newVirtualThreadPerTaskExecutor()) {
       var replies = new ArrayList<Future<Reply>>();
       for (int rank : request.ranks()) {

@@ -3,11 +3,17 @@ package io.mca4j.shell;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Cuts a command line at its semicolons, since Gogo drops the result of every statement but the last. */
+/**
+ * Cuts a command line at its semicolons, since Gogo drops the result of every statement but the
+ * last.
+ */
 final class Statements {
   private Statements() {}
 
-  /** A line that is incomplete stays whole, so that none of it runs. So does one with a comment or a here-document. */
+  /**
+   * A line that is incomplete stays whole, so that none of it runs. So does one with a comment or a
+   * here-document.
+   */
   static List<String> of(String line) {
     List<String> statements = new ArrayList<>();
     int start = 0;
@@ -21,7 +27,10 @@ final class Statements {
         quote = c == quote ? 0 : quote;
       } else if (c == '\'' || c == '"') {
         quote = c;
-      } else if (c == '#' || line.startsWith("<<", i) || line.startsWith(" //", i) || line.startsWith(" /*", i)) {
+      } else if (c == '#'
+          || line.startsWith("<<", i)
+          || line.startsWith(" //", i)
+          || line.startsWith(" /*", i)) {
         return List.of(line);
       } else if ("([{".indexOf(c) >= 0) {
         depth++;
@@ -34,6 +43,8 @@ final class Statements {
     }
     statements.add(line.substring(start));
     statements.removeIf(String::isBlank);
-    return quote != 0 || depth != 0 || line.strip().matches("(?s).*(\\||&&|\\\\)") ? List.of(line) : statements;
+    return quote != 0 || depth != 0 || line.strip().matches("(?s).*(\\||&&|\\\\)")
+        ? List.of(line)
+        : statements;
   }
 }

@@ -17,15 +17,16 @@ import org.apache.felix.service.command.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The echo, cat and grep of a remote session. Gogo's own come with its console, which would take a rank's standard
- * input and slow its start.
+ * The echo, cat and grep of a remote session. Gogo's own come with its console, which would take a
+ * rank's standard input and slow its start.
  */
 final class TextCommands {
   private TextCommands() {}
 
   static void addTo(CommandSession session) {
     session.put("*:echo", (Function) (_, words) -> echo(texts(words)));
-    session.put("*:cat", (Function) (current, words) -> read(current, texts(words), System.out::println));
+    session.put(
+        "*:cat", (Function) (current, words) -> read(current, texts(words), System.out::println));
     session.put("*:grep", (Function) (current, words) -> grep(current, texts(words)));
   }
 
@@ -38,27 +39,35 @@ final class TextCommands {
     return null;
   }
 
-  private static @Nullable Object grep(CommandSession session, List<String> words) throws IOException {
+  private static @Nullable Object grep(CommandSession session, List<String> words)
+      throws IOException {
     StringBuilder flags = new StringBuilder();
     while (!words.isEmpty() && words.getFirst().matches("-[ivcnqE]+")) {
       flags.append(words.removeFirst());
     }
-    if (words.isEmpty() || (words.getFirst().startsWith("-") && !(words.removeFirst().equals("--") && !words.isEmpty()))) {
-      throw new McaException(Kind.BAD_ARGUMENT, "Usage: grep [-i] [-v] [-c] [-n] [-q] [--] PATTERN [FILE]...");
+    if (words.isEmpty()
+        || (words.getFirst().startsWith("-")
+            && !(words.removeFirst().equals("--") && !words.isEmpty()))) {
+      throw new McaException(
+          Kind.BAD_ARGUMENT, "Usage: grep [-i] [-v] [-c] [-n] [-q] [--] PATTERN [FILE]...");
     }
     String set = flags.toString();
-    Pattern pattern = Pattern.compile(words.removeFirst(), set.contains("i") ? Pattern.CASE_INSENSITIVE : 0);
+    Pattern pattern =
+        Pattern.compile(words.removeFirst(), set.contains("i") ? Pattern.CASE_INSENSITIVE : 0);
     int[] lines = {0};
     int[] matches = {0};
-    read(session, words, line -> {
-      lines[0]++;
-      if (pattern.matcher(line).find() != set.contains("v")) {
-        matches[0]++;
-        if (!set.contains("c") && !set.contains("q")) {
-          System.out.println((set.contains("n") ? lines[0] + ":" : "") + line);
-        }
-      }
-    });
+    read(
+        session,
+        words,
+        line -> {
+          lines[0]++;
+          if (pattern.matcher(line).find() != set.contains("v")) {
+            matches[0]++;
+            if (!set.contains("c") && !set.contains("q")) {
+              System.out.println((set.contains("n") ? lines[0] + ":" : "") + line);
+            }
+          }
+        });
     if (set.contains("c")) {
       System.out.println(matches[0]);
     } else if (matches[0] == 0) {
@@ -68,16 +77,21 @@ final class TextCommands {
   }
 
   /** Takes the lines of these files, or with none of standard input. */
-  private static @Nullable Object read(CommandSession session, List<String> files, Consumer<String> line) throws IOException {
+  private static @Nullable Object read(
+      CommandSession session, List<String> files, Consumer<String> line) throws IOException {
     if (files.isEmpty()) {
-      new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8)).lines().forEach(line);
+      new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))
+          .lines()
+          .forEach(line);
     }
     for (String name : files) {
       Path file = Interpreter.directory(session).resolve(name);
       if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
         throw new McaException(Kind.BAD_ARGUMENT, file + " is not a file that this rank can read.");
       }
-      try (var in = new BufferedReader(new InputStreamReader(Files.newInputStream(file), StandardCharsets.UTF_8))) {
+      try (var in =
+          new BufferedReader(
+              new InputStreamReader(Files.newInputStream(file), StandardCharsets.UTF_8))) {
         in.lines().forEach(line);
       }
     }

@@ -64,7 +64,8 @@ public interface Selector {
   Change deploy(Path jar);
 
   /**
-   * Drains and uninstalls every version of a bundle that {@link #deploy} brought. If it throws, nothing changed.
+   * Drains and uninstalls every version of a bundle that {@link #deploy} brought. If it throws,
+   * nothing changed.
    *
    * @param name its symbolic name, its jar's name, its component's, or FRAMEWORK/COMPONENT
    * @since 1.1

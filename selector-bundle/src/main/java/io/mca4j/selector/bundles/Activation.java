@@ -18,16 +18,25 @@ final class Activation {
 
   /** Returns whether a user has disabled the bundle's component. */
   static boolean isDisabled(BundleContext context, Bundle bundle) {
-    return ask(context, false, runtime -> runtime.getComponentDescriptionDTOs(bundle).stream()
-        .anyMatch(each -> each.defaultEnabled && !runtime.isComponentEnabled(each)));
+    return ask(
+        context,
+        false,
+        runtime ->
+            runtime.getComponentDescriptionDTOs(bundle).stream()
+                .anyMatch(each -> each.defaultEnabled && !runtime.isComponentEnabled(each)));
   }
 
   static String whyMissing(BundleContext context, Bundle bundle) {
-    return ask(context, "Declarative Services (SCR) is not running", runtime -> whyMissing(runtime, bundle));
+    return ask(
+        context,
+        "Declarative Services (SCR) is not running",
+        runtime -> whyMissing(runtime, bundle));
   }
 
-  private static <T> T ask(BundleContext context, T without, Function<ServiceComponentRuntime, T> question) {
-    ServiceReference<ServiceComponentRuntime> reference = context.getServiceReference(ServiceComponentRuntime.class);
+  private static <T> T ask(
+      BundleContext context, T without, Function<ServiceComponentRuntime, T> question) {
+    ServiceReference<ServiceComponentRuntime> reference =
+        context.getServiceReference(ServiceComponentRuntime.class);
     ServiceComponentRuntime runtime = reference == null ? null : context.getService(reference);
     if (runtime == null) {
       return without;
@@ -48,14 +57,18 @@ final class Activation {
       } catch (LinkageError e) {
         return "its class cannot be loaded: " + TimedCall.describe(e);
       }
-      for (ComponentConfigurationDTO configuration : runtime.getComponentConfigurationDTOs(description)) {
+      for (ComponentConfigurationDTO configuration :
+          runtime.getComponentConfigurationDTOs(description)) {
         if (configuration.failure != null) {
-          return "its activation threw " + Requirements.withMissingImport(rootCause(configuration.failure));
+          return "its activation threw "
+              + Requirements.withMissingImport(rootCause(configuration.failure));
         }
         for (UnsatisfiedReferenceDTO unsatisfied : configuration.unsatisfiedReferences) {
           for (ReferenceDTO declared : description.references) {
             if (declared.name.equals(unsatisfied.name)) {
-              return "it needs the service " + declared.interfaceName + ", which no bundle provides";
+              return "it needs the service "
+                  + declared.interfaceName
+                  + ", which no bundle provides";
             }
           }
         }

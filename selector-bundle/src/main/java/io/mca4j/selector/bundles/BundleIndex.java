@@ -63,9 +63,9 @@ public final class BundleIndex {
   /** Returns every installed component, started or not. */
   public List<ComponentBundle> components() {
     return scan().stream().map(Entry::component).filter(Objects::nonNull).toList();
-}
+  }
 
-/** Returns one bundle's entry. */
+  /** Returns one bundle's entry. */
   public Entry entry(Bundle bundle) {
     Entry entry = entries.get(bundle);
     if (entry == null || entry.revision() != bundle.getLastModified()) {

@@ -100,7 +100,9 @@ public final class ComponentBundle {
   public OptionalInt startLevel() {
     try {
       BundleStartLevel start = bundle.adapt(BundleStartLevel.class);
-      return isCurrent() && start.isPersistentlyStarted() ? OptionalInt.of(start.getStartLevel()) : OptionalInt.empty();
+      return isCurrent() && start.isPersistentlyStarted()
+          ? OptionalInt.of(start.getStartLevel())
+          : OptionalInt.empty();
     } catch (IllegalArgumentException uninstalledMeanwhile) {
       return OptionalInt.empty();
     }
@@ -108,6 +110,7 @@ public final class ComponentBundle {
 
   /** Returns this component as the decision sees it. */
   public Candidate candidate(OptionalInt override, Availability availability) {
-    return new Candidate(id(), name, version, deployed, ranking, threadSafe, override, availability);
+    return new Candidate(
+        id(), name, version, deployed, ranking, threadSafe, override, availability);
   }
 }

@@ -72,7 +72,7 @@ public final class Loader {
   private final Set<Bundle> disabled = new HashSet<>();
 
   private final AtomicInteger waitingStops = new AtomicInteger();
-private volatile boolean closing;
+  private volatile boolean closing;
   private volatile CountDownLatch refreshed = new CountDownLatch(0);
 
   public Loader(BundleContext context, Supplier<Duration> limit, Starts starts) {
@@ -104,7 +104,10 @@ private volatile boolean closing;
       if (!insideFelix && refreshed.getCount() > 0 && waitingStops.get() > 0) {
         throw new Unresolved();
       }
-    } while (!insideFelix && !closing && refreshed.getCount() > 0 && System.nanoTime() - start < limit.get().toNanos());
+    } while (!insideFelix
+        && !closing
+        && refreshed.getCount() > 0
+        && System.nanoTime() - start < limit.get().toNanos());
     boolean startedElsewhere = (bundle.getState() & (Bundle.STARTING | Bundle.ACTIVE)) != 0;
     if (bundle.getState() != Bundle.ACTIVE) {
       if (insideFelix) {
@@ -148,8 +151,8 @@ private volatile boolean closing;
   /** Felix marks a bundle active before it tells SCR, which may be at work on a user's thread. */
   private ServiceReference<?> awaitService(Bundle bundle, long patienceNs) {
     long start = System.nanoTime();
-disabled.remove(bundle);
-while (true) {
+    disabled.remove(bundle);
+    while (true) {
       if (bundle.getState() != Bundle.ACTIVE) {
         throw new Unresolved();
       }
@@ -185,19 +188,24 @@ while (true) {
 
   private void run(String what, Bundle bundle, TimedCall.Action action) {
     busy.add(bundle);
-    TimedCall.call(what, limit.get(), () -> {
-      try {
-        action.run();
-        return true;
-      } finally {
-        busy.remove(bundle);
-      }
-    }, null, () -> waitingStops.get() > 0 ? new Unresolved() : null);
+    TimedCall.call(
+        what,
+        limit.get(),
+        () -> {
+          try {
+            action.run();
+            return true;
+          } finally {
+            busy.remove(bundle);
+          }
+        },
+        null,
+        () -> waitingStops.get() > 0 ? new Unresolved() : null);
   }
 
   /**
-   * Runs {@code wait} for a thread that is stopping a bundle. In a refresh it holds the container's locks, for which a
-   * start or stop of ours may be waiting in turn, so those give way.
+   * Runs {@code wait} for a thread that is stopping a bundle. In a refresh it holds the container's
+   * locks, for which a start or stop of ours may be waiting in turn, so those give way.
    */
   public boolean whileStopWaits(BooleanSupplier wait) {
     waitingStops.incrementAndGet();
@@ -212,8 +220,9 @@ while (true) {
     try {
       bundle.start(options);
     } catch (BundleException e) {
-      if (e.getType() == BundleException.START_TRANSIENT_ERROR || e.getType() == BundleException.STATECHANGE_ERROR) {
- throw new Unresolved(); // The start level is changing, or a refresh is under way.
+      if (e.getType() == BundleException.START_TRANSIENT_ERROR
+          || e.getType() == BundleException.STATECHANGE_ERROR) {
+        throw new Unresolved(); // The start level is changing, or a refresh is under way.
       }
       if (bundle.getState() == Bundle.INSTALLED) {
         throw new Unresolved(Requirements.whyUnresolved(wiring, bundle));
@@ -234,7 +243,9 @@ while (true) {
   public void unload(
       List<ComponentBundle> components, Collection<Bundle> doomed, Consumer<String> warn) {
     disabled.removeIf(bundle -> bundle.getState() != Bundle.ACTIVE);
-List<Bundle> stale = new ArrayList<>(); for (Bundle bundle : touched) { if (!isLoaded(bundle) && !disabled.contains(bundle)) {
+    List<Bundle> stale = new ArrayList<>();
+    for (Bundle bundle : touched) {
+      if (!isLoaded(bundle) && !disabled.contains(bundle)) {
         stale.add(bundle);
       }
     }
@@ -242,7 +253,9 @@ List<Bundle> stale = new ArrayList<>(); for (Bundle bundle : touched) { if (!isL
     Set<Bundle> idle = new HashSet<>(stale);
     for (ComponentBundle component : components) {
       Bundle bundle = component.bundle();
-      if (!isLoaded(bundle) && !disabled.contains(bundle) && bundle.getState() == Bundle.ACTIVE
+      if (!isLoaded(bundle)
+          && !disabled.contains(bundle)
+          && bundle.getState() == Bundle.ACTIVE
           && component.isPersistentlyStarted()) {
         idle.add(bundle);
       }
@@ -265,7 +278,8 @@ List<Bundle> stale = new ArrayList<>(); for (Bundle bundle : touched) { if (!isL
       } catch (Unresolved gaveWay) {
         stale.removeIf(bundle::equals);
         touched.add(bundle);
-      } catch (McaException e) { stale.removeIf(bundle::equals);
+      } catch (McaException e) {
+        stale.removeIf(bundle::equals);
         warn.accept("Could not unload " + Requirements.label(bundle) + ": " + e.getMessage());
       }
       if (!stale.contains(bundle)) {
@@ -322,10 +336,10 @@ List<Bundle> stale = new ArrayList<>(); for (Bundle bundle : touched) { if (!isL
   public void awaitUnloaded(Duration timeout) {
     try {
       if (!closing) {
-      var _ = refreshed.await(timeout.toNanos(), TimeUnit.NANOSECONDS);
+        var _ = refreshed.await(timeout.toNanos(), TimeUnit.NANOSECONDS);
       }
     } catch (InterruptedException e) {
-Thread.currentThread().interrupt();
+      Thread.currentThread().interrupt();
     }
   }
 }

@@ -25,14 +25,17 @@ public final class Requirements {
       Pattern.compile("(?<!\\(!)\\((?:bundle-)?version>?=([^)]+)\\)");
   private static final Pattern CEILING = Pattern.compile("\\(!\\((?:bundle-)?version>=([^)]+)\\)");
 
-  private static final Pattern MISSING_CLASS = Pattern.compile("(?:ClassNotFoundException|NoClassDefFoundError): ([\\w./]+)[./][\\w$]+");
+  private static final Pattern MISSING_CLASS =
+      Pattern.compile("(?:ClassNotFoundException|NoClassDefFoundError): ([\\w./]+)[./][\\w$]+");
 
   private Requirements() {}
 
   /** Adds the likely fix to the text of a failure to find a class. */
   static String withMissingImport(String failure) {
     Matcher missing = MISSING_CLASS.matcher(failure);
-    return missing.find() ? failure + ". Its Import-Package probably lacks " + missing.group(1).replace('/', '.') : failure;
+    return missing.find()
+        ? failure + ". Its Import-Package probably lacks " + missing.group(1).replace('/', '.')
+        : failure;
   }
 
   /** Returns the version with which a bundle exports a package, or 0.0.0. */
@@ -179,7 +182,7 @@ public final class Requirements {
   }
 
   /** Returns a bundle's import of a package, if it has one. */
-public static @Nullable BundleRequirement imported(Bundle bundle, String packageName) {
+  public static @Nullable BundleRequirement imported(Bundle bundle, String packageName) {
     BundleRevision revision = bundle.adapt(BundleRevision.class);
     if (revision != null) {
       for (BundleRequirement need : revision.getDeclaredRequirements(PACKAGE)) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class TimedCall {
   private static final long IMPATIENCE_NS = 300_000_000;
 
-private TimedCall() {}
+  private TimedCall() {}
 
   /** The call outlasted its limit. */
   public static final class Expired extends McaException {
@@ -81,12 +81,21 @@ private TimedCall() {}
    * @param undo gets a result that came too late
    * @throws McaException with the cause in plain words, if the work threw or took too long
    */
-  public static <T> T call(String what, Duration limit, Callable<T> work, @Nullable Consumer<T> undo) {
+  public static <T> T call(
+      String what, Duration limit, Callable<T> work, @Nullable Consumer<T> undo) {
     return call(what, limit, work, undo, () -> null);
   }
 
-  /** Now and then {@code impatience} may give a failure that ends the wait. The work then goes on unobserved. */
-  static <T> T call(String what, Duration limit, Callable<T> work, @Nullable Consumer<T> undo, Supplier<@Nullable McaException> impatience) {
+  /**
+   * Now and then {@code impatience} may give a failure that ends the wait. The work then goes on
+   * unobserved.
+   */
+  static <T> T call(
+      String what,
+      Duration limit,
+      Callable<T> work,
+      @Nullable Consumer<T> undo,
+      Supplier<@Nullable McaException> impatience) {
     Worker<T> worker = new Worker<>(what, work, undo);
     worker.start();
     long end = System.nanoTime() + limit.toNanos();
@@ -94,24 +103,27 @@ private TimedCall() {}
     try {
       while (true) {
         try {
-          return worker.result.get(Math.min(end - System.nanoTime(), IMPATIENCE_NS), TimeUnit.NANOSECONDS);
+          return worker.result.get(
+              Math.min(end - System.nanoTime(), IMPATIENCE_NS), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
           // Giving up here would leave a swap half done.
           interrupted = true;
         } catch (TimeoutException e) {
           McaException early = impatience.get();
- if (early != null) {
-   worker.result.completeExceptionally(early);
- } else if (end - System.nanoTime() <= 0 && worker.result.completeExceptionally(new Expired(
-                  what
-                      + " did not return within "
-                      + limit.toMillis()
-                      + " ms (mca_start_timeout)"))) {
+          if (early != null) {
+            worker.result.completeExceptionally(early);
+          } else if (end - System.nanoTime() <= 0
+              && worker.result.completeExceptionally(
+                  new Expired(
+                      what
+                          + " did not return within "
+                          + limit.toMillis()
+                          + " ms (mca_start_timeout)"))) {
             worker.interrupt();
           }
         } catch (ExecutionException e) {
           throw plain(Objects.requireNonNull(e.getCause()));
-}
+        }
       }
     } finally {
       if (interrupted) {
@@ -122,7 +134,9 @@ private TimedCall() {}
 
   /** Returns a failure as one whose message is fit to show. */
   public static McaException plain(Throwable failure) {
-    return failure instanceof McaException known ? known : new McaException(describe(failure), failure);
+    return failure instanceof McaException known
+        ? known
+        : new McaException(describe(failure), failure);
   }
 
   /** Returns a failure as one line, with its root cause. */
@@ -135,6 +149,7 @@ private TimedCall() {}
       root = root.getCause();
     }
     String text = failure.toString();
-    return Requirements.withMissingImport(text.contains(root.toString()) ? text : text + ", caused by " + root);
+    return Requirements.withMissingImport(
+        text.contains(root.toString()) ? text : text + ", caused by " + root);
   }
 }

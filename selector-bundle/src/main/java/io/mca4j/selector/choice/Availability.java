@@ -26,7 +26,9 @@ public sealed interface Availability {
     UNFIT("cannot run"),
     /** It lacks a package or a service, which another bundle may yet bring. */
     UNRESOLVED("cannot be loaded"),
-    /** Its bundle was stopped or updated as it loaded. The event that follows brings another try. */
+    /**
+     * Its bundle was stopped or updated as it loaded. The event that follows brings another try.
+     */
     CHANGED("cannot be loaded"),
     /** It threw or hung while it started. */
     FAILED("failed to start"),

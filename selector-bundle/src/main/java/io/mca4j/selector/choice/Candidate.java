@@ -35,13 +35,16 @@ public record Candidate(
 
   /** Returns whether it cannot run: for one of these causes, if any are given. */
   public boolean isRefused(Availability.Cause... causes) {
-    return availability instanceof Availability.Refusal refusal && (causes.length == 0 || List.of(causes).contains(refusal.cause()));
+    return availability instanceof Availability.Refusal refusal
+        && (causes.length == 0 || List.of(causes).contains(refusal.cause()));
   }
 
   /** Returns the parameter's priority, else the query's, else the ranking. */
   public int priority() {
     return override.orElse(
-        availability instanceof Availability.Offer offer ? offer.priority().orElse(ranking) : ranking);
+        availability instanceof Availability.Offer offer
+            ? offer.priority().orElse(ranking)
+            : ranking);
   }
 
   /** Returns the name and version, for a message. */

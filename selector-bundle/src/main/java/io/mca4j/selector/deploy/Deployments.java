@@ -34,7 +34,7 @@ import org.osgi.framework.wiring.BundleRevision;
 public final class Deployments {
   private static final String JOB_API = "io.mca4j.job";
 
-private final BundleContext context;
+  private final BundleContext context;
   private final BundleIndex index;
   private final Predicate<Bundle> isBase;
   private final Set<Bundle> withdrawn = new HashSet<>();
@@ -88,7 +88,9 @@ private final BundleContext context;
       if (name.equals(other.getSymbolicName())) {
         if (isBase.test(other)
             || (entry.component() == null
-                && entry.defect() == null && !isUpdatable(other) && Origin.of(other).isEmpty())) {
+                && entry.defect() == null
+                && !isUpdatable(other)
+                && Origin.of(other).isEmpty())) {
           throw new McaException(
               Requirements.label(other)
                   + " is installed, and is not a component. Only components can be replaced in a"
@@ -125,13 +127,15 @@ private final BundleContext context;
 
   /** Returns whether a bundle is a program of which one version runs at a time. */
   private static boolean isUpdatable(Bundle bundle) {
-    return Arrays.stream(Objects.requireNonNullElse(bundle.getRegisteredServices(), new ServiceReference<?>[0]))
+    return Arrays.stream(
+            Objects.requireNonNullElse(bundle.getRegisteredServices(), new ServiceReference<?>[0]))
         .flatMap(service -> Arrays.stream((String[]) service.getProperty(Constants.OBJECTCLASS)))
         .anyMatch((JOB_API + ".Application")::equals);
   }
 
   /**
-   * Returns what the deploy command brought under this name: a symbolic name, a jar's, a component's, or FRAMEWORK/COMPONENT.
+   * Returns what the deploy command brought under this name: a symbolic name, a jar's, a
+   * component's, or FRAMEWORK/COMPONENT.
    *
    * @throws McaException if that is nothing, or more than one thing
    */
@@ -143,14 +147,24 @@ private final BundleContext context;
     for (Bundle bundle : all) {
       ComponentBundle component = index.entry(bundle).component();
       deployed.add(bundle.getSymbolicName());
-      if (name.equals(bundle.getSymbolicName()) || ("/" + name).endsWith("/" + Origin.of(bundle).orElseThrow().fileName())
-          || (component != null && (name.equals(component.name()) || name.equals(component.framework() + "/" + component.name())))) {
+      if (name.equals(bundle.getSymbolicName())
+          || ("/" + name).endsWith("/" + Origin.of(bundle).orElseThrow().fileName())
+          || (component != null
+              && (name.equals(component.name())
+                  || name.equals(component.framework() + "/" + component.name())))) {
         meant.add(bundle.getSymbolicName());
       }
     }
     if (meant.size() != 1) {
-      throw new McaException(McaException.Kind.BAD_ARGUMENT, (meant.isEmpty() ? "mca:deploy has brought nothing named " : "More than one bundle is named ")
-          + name + ". Deployed: " + (deployed.isEmpty() ? "none" : String.join(", ", deployed)) + ".");
+      throw new McaException(
+          McaException.Kind.BAD_ARGUMENT,
+          (meant.isEmpty()
+                  ? "mca:deploy has brought nothing named "
+                  : "More than one bundle is named ")
+              + name
+              + ". Deployed: "
+              + (deployed.isEmpty() ? "none" : String.join(", ", deployed))
+              + ".");
     }
     all.removeIf(bundle -> !meant.contains(bundle.getSymbolicName()));
     return all;
@@ -201,7 +215,8 @@ private final BundleContext context;
       Optional<Origin> origin = Origin.of(bundle);
       if (origin.isPresent()
           && !origin.get().folder()
-          && (index.entry(bundle).component() != null || isUpdatable(bundle)) && newer.merge(bundle.getSymbolicName(), 1, Integer::sum) > 2) {
+          && (index.entry(bundle).component() != null || isUpdatable(bundle))
+          && newer.merge(bundle.getSymbolicName(), 1, Integer::sum) > 2) {
         unwanted.add(bundle);
       }
     }

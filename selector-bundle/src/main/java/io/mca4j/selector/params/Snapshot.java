@@ -63,7 +63,10 @@ record Snapshot(List<RawSetting> entries, Map<String, String> exports, String de
   }
 
   static Snapshot read(
-      List<RawSetting> given, List<Path> tunes, Map<String, String> environment, @Nullable Path home) {
+      List<RawSetting> given,
+      List<Path> tunes,
+      Map<String, String> environment,
+      @Nullable Path home) {
     var snapshot =
         new Snapshot(new ArrayList<>(), new LinkedHashMap<>(), defaultSessionDir(environment));
     if (home != null) {

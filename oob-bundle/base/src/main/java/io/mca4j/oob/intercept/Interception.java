@@ -1,8 +1,8 @@
 package io.mca4j.oob.intercept;
 
-import java.time.Duration;
 import io.mca4j.framework.McaException;
 import io.mca4j.oob.Oob;
+import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;

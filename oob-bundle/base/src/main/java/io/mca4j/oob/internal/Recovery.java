@@ -1,6 +1,5 @@
 package io.mca4j.oob.internal;
 
-import java.time.Duration;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaException.Kind;
 import io.mca4j.oob.inspect.Inspection;
@@ -17,6 +16,7 @@ import io.mca4j.oob.internal.match.Arrival;
 import io.mca4j.oob.internal.match.Matchers;
 import io.mca4j.oob.internal.match.Requests;
 import io.mca4j.oob.internal.progress.Progress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -26,11 +26,15 @@ import org.osgi.service.component.annotations.Component;
     service = {Framework.class, Wiring.class, WireupFramework.class},
     immediate = true)
 public final class WireupFramework implements Framework<Wireup>, Wiring {
-  /** Settings that only make sense in a job of many ranks, whether or not their component is there. */
-  private static final List<String> REQUESTS = List.of("wireup_direct_address", "wireup_direct_size");
+  /**
+   * Settings that only make sense in a job of many ranks, whether or not their component is there.
+   */
+  private static final List<String> REQUESTS =
+      List.of("wireup_direct_address", "wireup_direct_size");
 
   /** The number of tasks, as foreign launchers give it. */
-  private static final List<String> TASKS = List.of("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
+  private static final List<String> TASKS =
+      List.of("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
 
   private final boolean launched;
   private boolean abandoned;
@@ -45,7 +49,8 @@ public final class WireupFramework implements Framework<Wireup>, Wiring {
     launched = Boolean.parseBoolean(bundle.getProperty("mca4j.launched"));
   }
 
-  @Override public FrameworkInfo info() {
+  @Override
+  public FrameworkInfo info() {
     return new FrameworkInfo(
         "wireup", "Tells a rank who it is and where its peers are", Policy.ONE, false, List.of());
   }
@@ -84,12 +89,28 @@ public final class WireupFramework implements Framework<Wireup>, Wiring {
       return;
     }
     // mca4j's own launcher looks at the tasks itself, since it must also tell theirs.
-    Optional<String> request = Stream.concat(
-        REQUESTS.stream().filter(parameters::isSet).map(key -> key + " is set, but wireup/direct does not serve"),
-        TASKS.stream().filter(name -> !launched && System.getenv().getOrDefault(name, "").matches("[2-9]|[1-9][0-9]+"))
-            .map(name -> name + " is " + System.getenv(name) + ", but no wire-up reaches the other tasks")).findFirst();
+    Optional<String> request =
+        Stream.concat(
+                REQUESTS.stream()
+                    .filter(parameters::isSet)
+                    .map(key -> key + " is set, but wireup/direct does not serve"),
+                TASKS.stream()
+                    .filter(
+                        name ->
+                            !launched
+                                && System.getenv()
+                                    .getOrDefault(name, "")
+                                    .matches("[2-9]|[1-9][0-9]+"))
+                    .map(
+                        name ->
+                            name
+                                + " is "
+                                + System.getenv(name)
+                                + ", but no wire-up reaches the other tasks"))
+            .findFirst();
     if (request.isPresent()) {
-      throw new McaException(McaException.Kind.UNSUPPORTED, request.get() + ", and this process will not run alone.");
+      throw new McaException(
+          McaException.Kind.UNSUPPORTED, request.get() + ", and this process will not run alone.");
     }
   }
 
@@ -102,7 +123,7 @@ public final class WireupFramework implements Framework<Wireup>, Wiring {
 
   @Override
   public boolean abandon(Wireup module) {
-abandoned |= module == selected;
+    abandoned |= module == selected;
     return module != selected;
   }
 

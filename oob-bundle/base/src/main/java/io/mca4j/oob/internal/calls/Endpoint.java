@@ -1,6 +1,5 @@
 package io.mca4j.oob.internal.calls;
 
-import io.mca4j.oob.internal.progress.Progress;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.McaException.Kind;
 import io.mca4j.oob.Context;
@@ -15,6 +14,7 @@ import io.mca4j.oob.internal.match.Group;
 import io.mca4j.oob.internal.match.Op;
 import io.mca4j.oob.internal.match.RequestBuffers;
 import io.mca4j.oob.internal.progress.Gate;
+import io.mca4j.oob.internal.progress.Progress;
 import java.lang.foreign.MemorySegment;
 import java.net.URI;
 import java.time.Duration;

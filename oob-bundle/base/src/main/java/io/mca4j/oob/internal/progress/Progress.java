@@ -184,7 +184,9 @@ public final class Progress implements ActiveTransport.Listener {
     return FRESH;
   }
 
-  /** Under the gate: keeps the application from seeing anything new, until a release or the limit. */
+  /**
+   * Under the gate: keeps the application from seeing anything new, until a release or the limit.
+   */
   public void hold(Duration limit) {
     held = true;
     heldUntilNs = local.nowNs() + limit.toNanos();
