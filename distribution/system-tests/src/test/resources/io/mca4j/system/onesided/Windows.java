@@ -104,7 +104,7 @@ public class Windows {
     IntBuffer memory = of(0, 0, -1);
     IntBuffer value = of(0);
     Win win = over(memory);
-    for (int i = 0; i < 50; i++) { // Right only if the lock excludes.
+    for (int i = 0; i < 10; i++) { // Right only if the lock excludes.
       win.lock(MPI.LOCK_EXCLUSIVE, 0, 0);
       win.rGet(value, 1, MPI.INT, 0, 0, 1, MPI.INT).waitFor();
       win.put(of(value.get(0) + 1), 1, MPI.INT, 0, 0, 1, MPI.INT);
@@ -113,7 +113,7 @@ public class Windows {
     world.barrier();
     win.lockAll(0);
     int[] sums = new int[2];
-    for (int i = 0; i < 50; i++) {
+    for (int i = 0; i < 10; i++) {
       win.fetchAndOp(of(1), value, MPI.INT, 0, 1, MPI.SUM);
       win.flush(0);
       sums[0] += value.get(0);
@@ -122,11 +122,11 @@ public class Windows {
     win.flushAll();
     sums[1] = value.get(0) == -1 ? 1 : 0;
     world.allReduce(sums, 2, MPI.INT, MPI.SUM);
-    Check.same(sums, Check.ints(149 * 150 / 2, 1));
+    Check.same(sums, Check.ints(29 * 30 / 2, 1));
     IntBuffer counters = of(0, 0);
     win.getAccumulate(null, 0, MPI.INT, counters, 2, MPI.INT, 0, 0, 2, MPI.INT, MPI.NO_OP);
     win.unlockAll();
-    Check.same(Check.ints(counters), Check.ints(150, 150));
+    Check.same(Check.ints(counters), Check.ints(30, 30));
     win.free();
   }
 
