@@ -9,6 +9,7 @@ import io.mca4j.coll.Collectives;
 import io.mca4j.coll.Operation;
 import io.mca4j.coll.spi.Collective;
 import io.mca4j.framework.McaException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Locale;
 
@@ -52,7 +53,7 @@ final class CheckedCalls implements Collectives, Collectives.Invocation {
       return accept(false, readable("send", send), NULL);
     }
     checkWhole(receive, send == IN_PLACE ? receive.byteSize() / size : send.byteSize());
-    return acceptBoth(send, receive);
+    return acceptGather(send, receive, rank * send.byteSize());
   }
 
   @Override
@@ -64,7 +65,11 @@ final class CheckedCalls implements Collectives, Collectives.Invocation {
     }
     receiveParts(receive, bytes, offsets);
     checkOwnPart("send", send, bytes[rank]);
-    return acceptBoth(send, receive);
+    return acceptGather(send, receive, offsets[rank]);
+  }
+
+  private Invocation acceptGather(MemorySegment send, MemorySegment receive, long ownOffset) {
+    return acceptBoth(isAt(send, receive, ownOffset) ? send : copyIfOverlapping(send, receive), receive);
   }
 
   @Override
@@ -73,7 +78,7 @@ final class CheckedCalls implements Collectives, Collectives.Invocation {
     if (rank == root) {
       checkWhole(send, receive == IN_PLACE ? send.byteSize() / size : receive.byteSize());
     }
-    return acceptScatter(send, receive);
+    return acceptScatter(send, receive, rank * receive.byteSize());
   }
 
   @Override
@@ -84,15 +89,16 @@ final class CheckedCalls implements Collectives, Collectives.Invocation {
       sendParts(send, bytes, offsets);
       checkOwnPart("receive", receive, bytes[rank]);
     }
-    return acceptScatter(send, receive);
+    return acceptScatter(send, receive, rank == root ? offsets[rank] : 0);
   }
 
-  private Invocation acceptScatter(MemorySegment send, MemorySegment receive) {
+  private Invocation acceptScatter(MemorySegment send, MemorySegment receive, long ownOffset) {
     if (rank != shape.root) {
       return accept(false, NULL, writable(receive));
     }
     boolean inPlace = receive == IN_PLACE;
-    return accept(inPlace, readable("send", send), inPlace ? NULL : writable(receive));
+    MemorySegment input = isAt(receive, send, ownOffset) ? send : copyIfOverlapping(send, receive);
+    return accept(inPlace, readable("send", input), inPlace ? NULL : writable(receive));
   }
 
   @Override
@@ -109,7 +115,7 @@ final class CheckedCalls implements Collectives, Collectives.Invocation {
     begin(Collective.ALL_GATHER_V, 0, NO_OPERATION);
     receiveParts(receive, bytes, offsets);
     checkOwnPart("send", send, bytes[rank]);
-    return acceptBoth(send, receive);
+    return acceptGather(send, receive, offsets[rank]);
   }
 
   @Override
@@ -136,7 +142,7 @@ final class CheckedCalls implements Collectives, Collectives.Invocation {
             "this rank sends itself %d bytes but expects %d.", sendBytes[rank], receiveBytes[rank]);
       }
     }
-    return acceptBoth(send, receive);
+    return acceptBoth(copyIfOverlapping(send, receive), receive);
   }
 
   @Override
@@ -301,6 +307,18 @@ final class CheckedCalls implements Collectives, Collectives.Invocation {
       return IN_PLACE;
     }
     throw bad("send and receive overlap. Use separate buffers, or IN_PLACE.");
+  }
+
+  /** Returns whether a part starts at this offset of a whole, provided that the two overlap. */
+  private static boolean isAt(MemorySegment part, MemorySegment whole, long offset) {
+    return part.address() == whole.address() + offset;
+  }
+
+  /** A step could overwrite what a later one sends. To refuse would bar parts that interleave. */
+  private MemorySegment copyIfOverlapping(MemorySegment send, MemorySegment receive) {
+    return send.asOverlappingSlice(receive).isEmpty()
+        ? send
+        : Arena.ofAuto().allocate(send.byteSize()).copyFrom(readable("send", send));
   }
 
   private MemorySegment readable(String name, MemorySegment buffer) {

@@ -98,13 +98,7 @@ abstract class CollectiveMessaging extends Messaging implements CollectiveCalls 
 
   @Override
   public final void gather(MemorySegment part, MemorySegment whole, int root) {
-    if (liesWithin(part, whole, root)) {
-      Invocation invocation = coll().gather(IN_PLACE, whole, root);
-      MemorySegment.copy(part, 0, whole, root * part.byteSize(), part.byteSize());
-      run(invocation);
-    } else {
-      run(coll().gather(part, whole, root));
-    }
+    run(coll().gather(part, whole, root));
   }
 
   @Override
@@ -130,12 +124,7 @@ abstract class CollectiveMessaging extends Messaging implements CollectiveCalls 
 
   @Override
   public final void scatter(MemorySegment whole, MemorySegment part, int root) {
-    if (liesWithin(part, whole, root)) {
-      run(coll().scatter(whole, IN_PLACE, root));
-      MemorySegment.copy(whole, root * part.byteSize(), part, 0, part.byteSize());
-    } else {
-      run(coll().scatter(whole, part, root));
-    }
+    run(coll().scatter(whole, part, root));
   }
 
   @Override
@@ -349,13 +338,6 @@ abstract class CollectiveMessaging extends Messaging implements CollectiveCalls 
       "MemorySegmentReferenceEquality") // equals holds for slices of different lengths
   private static boolean same(MemorySegment a, MemorySegment b) {
     return a == b;
-  }
-
-  /** Returns whether this is the root of a gather or scatter whose part is a slice of its whole. */
-  private boolean liesWithin(MemorySegment part, MemorySegment whole, int root) {
-    return group.rank == root
-        && whole.byteSize() == part.byteSize() * group.size()
-        && part.asOverlappingSlice(whole).isPresent();
   }
 
   /**

@@ -157,6 +157,34 @@ final class CollectiveCallsTest {
         });
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void partsThatOverlapAreSentAsTheyWere(boolean blocking) throws Exception {
+    run(
+        3,
+        job -> {
+          CollectiveCalls calls = blocking ? job : started(job);
+          int rank = job.rank();
+          Parts ones = Parts.of(JAVA_INT, 1, 1, 1);
+          MemorySegment both = ints(rank, 10 + rank, 20 + rank);
+          calls.allToAll(both, ones, both, ones);
+          assertHolds(both, 10 * rank, 10 * rank + 1, 10 * rank + 2);
+
+          both = ints(5 + rank, 0, 0);
+          calls.allGather(both.asSlice(0, Integer.BYTES), both, ones);
+          assertHolds(both, 5, 6, 7);
+
+          both = ints(5 + rank, 0, 0);
+          calls.gather(both.asSlice(0, Integer.BYTES), both, ones, 2);
+          assertHolds(both, rank == 2 ? new int[] {5, 6, 7} : new int[] {5 + rank, 0, 0});
+
+          both = rank == 1 ? ints(5, 6, 7) : ints(0, 0, 0);
+          MemorySegment last = both.asSlice(2 * Integer.BYTES);
+          calls.scatter(both, ones, last, 1);
+          assertHolds(last, 5 + rank);
+        });
+  }
+
   @Test
   void badArgumentsAreNamedBeforeAnythingIsSent() throws Exception {
     long sent =
