@@ -2,6 +2,7 @@ package io.mca4j.job.internal;
 
 import io.mca4j.coll.basic.BasicPlanner;
 import io.mca4j.coll.testing.TestColl;
+import io.mca4j.framework.testing.TestContext;
 import io.mca4j.job.Job;
 import io.mca4j.mpool.Pools;
 import io.mca4j.mpool.testing.TestPools;
@@ -28,13 +29,24 @@ final class Ranks {
   }
 
   static long run(int size, Checkpoints checkpoints, Consumer<Job> program) throws Exception {
-    try (Cluster cluster = Cluster.threaded(size, Cluster.defaults()).start();
+    return run(size, Cluster.defaults(), checkpoints, program);
+  }
+
+  static void runThreadMultiple(int size, Consumer<Job> program) throws Exception {
+    TestContext context = Cluster.defaults().with("mca_thread_multiple", true);
+    run(size, context, new VprotocolFramework(), program);
+  }
+
+  private static long run(
+      int size, TestContext context, Checkpoints checkpoints, Consumer<Job> program)
+      throws Exception {
+    try (Cluster cluster = Cluster.threaded(size, context).start();
         TestPools pools = TestPools.plain()) {
       List<CompletableFuture<Void>> ranks =
           IntStream.range(0, size)
               .mapToObj(
                   rank -> {
-                    Job job = job(cluster, rank, size, pools.pools(), checkpoints);
+                    Job job = job(cluster, rank, size, pools.pools(), checkpoints, context);
                     return CompletableFuture.runAsync(
                         () -> program.accept(job), Thread.ofPlatform().daemon()::start);
                   })
@@ -58,14 +70,14 @@ final class Ranks {
   }
 
   private static Job job(
-      Cluster cluster, int rank, int size, Pools pools, Checkpoints checkpoints) {
+      Cluster cluster, int rank, int size, Pools pools, Checkpoints checkpoints, TestContext context) {
     Identity identity = new Identity("job", rank, size, 1, 0, "host-" + rank % 2, "secret");
     return new OobJob(
         cluster.oob(rank),
-        TestColl.open(cluster.oob(rank), identity, pools, new BasicPlanner()),
+        new TestColl(cluster.oob(rank), identity, pools, context, false).serve(new BasicPlanner()).coll(),
         identity,
         pools,
         checkpoints,
-        () -> false);
+        context::threadMultiple);
   }
 }
