@@ -63,7 +63,9 @@ final class StepLoop {
     job.restoreBytes().ifPresent(this::restore);
     if (current != Versions.NONE) {
       // A container starts its bundles one by one, and an older version may be the first.
-      versions.hold(current, START_PATIENCE);
+      if (versions.hold(current, START_PATIENCE) == null) {
+warn.accept("The version of the application that this rank last ran is not installed.");
+}
     }
     while (true) {
       if (running != null && !versions.isInstalled(running)) {

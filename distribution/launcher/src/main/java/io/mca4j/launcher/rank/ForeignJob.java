@@ -16,14 +16,17 @@ import java.util.stream.Collectors;
 
 /** The job of mpirun, mpiexec or srun, as a container's wire-up shows it. Threads: any. */
 public record ForeignJob(Container container, TaskEnvironment task) {
-  /** Makes the container of this task, with these framework properties. */
+  /** The framework property with the rank that the wire-up will report. */
+public static final String RANK = "mca4j.rank";
+
+/** Makes the container of this task, with these framework properties. */
   public static ForeignJob of(
       Installation installation,
       Session session,
       TaskEnvironment task,
       Map<String, String> properties) {
     Map<String, String> all = new HashMap<>(properties);
-    all.put("mca4j.rank", Integer.toString(task.rank()));
+    all.putIfAbsent(RANK, Integer.toString(task.rank()));
     return new ForeignJob(
         Container.create(installation, session.folder().resolve("felix"), all), task);
   }

@@ -35,7 +35,7 @@ public final class ForeignRank implements Rank.Reporter {
       TaskEnvironment task,
       Map<String, String> properties) {
     this.session = session;
-    rank = task.rank();
+    rank = Integer.parseInt(Objects.requireNonNull(properties.get(ForeignJob.RANK)));
     Map<String, String> all = new HashMap<>(properties);
     all.putAll(session.frameworkProperties(rank));
     job = ForeignJob.of(installation, session, task, all);

@@ -1,5 +1,6 @@
 package io.mca4j.launcher.rank;
 
+import io.mca4j.selector.params.LaunchSettings;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -78,6 +79,11 @@ public final class TaskEnvironment {
   /** Returns the rank that the wire-up will report. */
   public int rank() {
     return firstNumber(List.of("PMIX_RANK", "PMI_RANK")).map(this::number).orElse(0);
+  }
+
+  /** Like {@link #rank()}, but a job with no launcher has it in its settings. */
+  public int rank(LaunchSettings settings) {
+    return settings.text("wireup_direct_rank").filter(text -> text.matches("[0-9]{1,9}")).map(Integer::parseInt).orElseGet(this::rank);
   }
 
   /** Returns the variable that says that there are, or may be, other tasks. */

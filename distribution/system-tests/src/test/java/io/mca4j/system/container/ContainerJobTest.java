@@ -52,7 +52,9 @@ class ContainerJobTest {
     }
     // A refresh ends the rank inside its JVM, and it rejoins as after a kill.
     containers.type(console, "refresh io.mca4j.framework");
-    console.awaitErr("rejoins from checkpoint");
+    console.awaitErr("rejoins from checkpoint").awaitThat("the application again", () -> console.out().split("runs version 2.0.0", -1).length > 2);
+// Commands that are on their way to a rank as it restarts are lost.
+await().atMost(Mca.DEADLINE).until(() -> !containers.type(ranks[victim], "mca:all mca:peers").contains("failed"));
 
     // This version has no steps left, so the job ends where it takes over.
     assertOnAll(containers.type(ranks[victim], "mca:all mca:deploy " + application("3.0.0", 0)), "Done");
