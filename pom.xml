@@ -45,6 +45,7 @@
     <module>distribution/assembly</module>
     <module>distribution/launch</module>
     <module>distribution/bom</module>
+    <module>distribution/kit</module>
     <module>distribution/benchmarks</module>
     <module>distribution/system-tests</module>
   </modules>

@@ -38,6 +38,7 @@
           <exclude>cache/**</exclude>
           <exclude>share/karaf/**</exclude>
           <exclude>share/repository/**</exclude>
+          <exclude>share/javadoc/**</exclude>
         </excludes>
       </resource>
     </resources>

@@ -21,7 +21,7 @@
   <dependencies>
     <dependency>
       <groupId>io.mca4j</groupId>
-      <artifactId>assembly</artifactId>
+      <artifactId>kit</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
     </dependency>

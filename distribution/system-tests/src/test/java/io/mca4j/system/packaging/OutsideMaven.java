@@ -19,9 +19,18 @@ final class OutsideMaven {
   }
 
   Result run(String phase) throws IOException {
+    return run(phase, repository(true));
+  }
+
+  /** Runs a project that must find mca4j's artifacts by itself, in a folder. */
+  Result runWithoutThisBuild(String phase) throws IOException {
+    return run(phase, repository(false));
+  }
+
+  private Result run(String phase, Path repository) {
     Path mvn = Path.of(System.getProperty("maven.home"), "bin", "mvn");
     mca.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1");
-    return mca.startProgram(mvn, "-B", "--offline", "-Dmaven.repo.local=" + repository(), phase)
+    return mca.startProgram(mvn, "-B", "--offline", "-Daether.offline.protocols=file", "-Dmaven.repo.local=" + repository, phase)
         .awaitExit()
         .assertSuccess();
   }
@@ -30,7 +39,7 @@ final class OutsideMaven {
    * Returns a repository with this build's artifacts, and links to the libraries that Maven has
    * fetched.
    */
-  private Path repository() throws IOException {
+  private Path repository(boolean withThisBuild) throws IOException {
     Path repository = mca.home().resolve("repository");
     Path fetched = Path.of(System.getProperty("maven.repository"));
     Path ours = Files.createDirectories(repository.resolve("io/mca4j"));
@@ -44,7 +53,10 @@ final class OutsideMaven {
         }
       }
     }
-    for (Pom pom : Stream.concat(Stream.of(Pom.ROOT), Pom.modules().stream()).toList()) {
+    if (!withThisBuild) {
+return repository;
+}
+for (Pom pom : Stream.concat(Stream.of(Pom.ROOT), Pom.modules().stream()).toList()) {
       String name = pom.artifactId() + "-" + VERSION;
       Path folder = Files.createDirectories(ours.resolve(pom.artifactId()).resolve(VERSION));
       Files.copy(pom.file(), folder.resolve(name + ".pom"));
