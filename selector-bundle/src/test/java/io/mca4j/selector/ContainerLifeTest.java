@@ -18,10 +18,19 @@ class ContainerLifeTest extends ContainerFixture {
   void theFirstSelectionWaitsForAComponentAtALaterStartLevel() throws Exception {
     felix = new ToyContainer(folder, "");
     felix.add(component("late", 50)).adapt(BundleStartLevel.class).setStartLevel(90);
-    eventually(() -> assertThat(felix.bundles("toy.late").getFirst().adapt(BundleStartLevel.class).getStartLevel()).isEqualTo(90));
+    eventually(
+        () ->
+            assertThat(
+                    felix
+                        .bundles("toy.late")
+                        .getFirst()
+                        .adapt(BundleStartLevel.class)
+                        .getStartLevel())
+                .isEqualTo(90));
     felix.launch(base("toy"), component("early", 10));
 
-    assertThatThrownBy(() -> felix.selector().awaitReady(ToyContainer.PATIENCE)).hasMessageContaining("waits for the container to reach start level 90");
+    assertThatThrownBy(() -> felix.selector().awaitReady(ToyContainer.PATIENCE))
+        .hasMessageContaining("waits for the container to reach start level 90");
     felix.context().getBundle(0).adapt(FrameworkStartLevel.class).setStartLevel(100);
 
     felix.awaitServing("late");
@@ -30,10 +39,14 @@ class ContainerLifeTest extends ContainerFixture {
 
   /** Declarative Services' API is a bundle's here, so this goes by reflection. */
   private void scr(String method, Bundle bundle) throws Exception {
-    var reference = felix.context().getAllServiceReferences(ServiceComponentRuntime.class.getName(), null)[0];
+    var reference =
+        felix.context().getAllServiceReferences(ServiceComponentRuntime.class.getName(), null)[0];
     Object runtime = felix.context().getService(reference);
     Class<?> api = reference.getBundle().loadClass(ServiceComponentRuntime.class.getName());
-    for (Object each : (Iterable<?>) api.getMethod("getComponentDescriptionDTOs", Bundle[].class).invoke(runtime, (Object) new Bundle[] {bundle})) {
+    for (Object each :
+        (Iterable<?>)
+            api.getMethod("getComponentDescriptionDTOs", Bundle[].class)
+                .invoke(runtime, (Object) new Bundle[] {bundle})) {
       api.getMethod(method, each.getClass()).invoke(runtime, each);
     }
   }

@@ -209,8 +209,12 @@ class DeployTest extends ContainerFixture {
     start("", base("toy"), component("a", 10));
 
     assertRefused(jar(library("lib")), "it holds no component");
-    assertRefused(jar(component("b", 50).with("mca.framework", "toys")), "no framework named toys. Available: toy.");
-    assertRefused(jar(component("b", 50).header("Import-Package", "io.mca4j.framework,org.osgi.framework")), "Import-Package probably lacks io.mca4j.selector.toy.");
+    assertRefused(
+        jar(component("b", 50).with("mca.framework", "toys")),
+        "no framework named toys. Available: toy.");
+    assertRefused(
+        jar(component("b", 50).header("Import-Package", "io.mca4j.framework,org.osgi.framework")),
+        "Import-Package probably lacks io.mca4j.selector.toy.");
     assertThat(felix.bundles("toy.b")).isEmpty();
     assertThat(felix.bundles("lib")).isEmpty();
   }
@@ -224,7 +228,8 @@ class DeployTest extends ContainerFixture {
 
     assertThatThrownBy(() -> felix.selector().undeploy("b")).hasMessageContaining("asks for b");
     assertThat(felix.gate().call()).isEqualTo("b");
-    assertThatThrownBy(() -> felix.selector().undeploy("new.jar")).hasMessageContaining("More than one");
+    assertThatThrownBy(() -> felix.selector().undeploy("new.jar"))
+        .hasMessageContaining("More than one");
     felix.selector().set("toy", "");
     felix.selector().undeploy("toy/b");
     felix.selector().undeploy("toy.a");
@@ -232,7 +237,8 @@ class DeployTest extends ContainerFixture {
     assertThat(felix.gate().call()).isEqualTo("a");
     assertThat(felix.bundles("toy.b")).isEmpty();
     assertThat(felix.bundles("toy.a")).hasSize(1);
-    assertThatThrownBy(() -> felix.selector().undeploy("a")).hasMessageContaining("nothing named a. Deployed: none.");
+    assertThatThrownBy(() -> felix.selector().undeploy("a"))
+        .hasMessageContaining("nothing named a. Deployed: none.");
   }
 
   private void assertRefused(Path jar, String cause) {

@@ -166,7 +166,8 @@ class FelixCommandsTest extends ContainerFixture {
             Proxy.newProxyInstance(
                 Bundle.class.getClassLoader(), new Class<?>[] {Bundle.class}, closedTwice);
 
-    assertThat(new BundleIndex(felix.context()).entry(refreshing).component().name()).isEqualTo("a");
+    assertThat(new BundleIndex(felix.context()).entry(refreshing).component().name())
+        .isEqualTo("a");
   }
 
   @Test

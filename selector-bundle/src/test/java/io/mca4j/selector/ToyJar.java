@@ -115,7 +115,10 @@ final class ToyJar {
     headers.forEach(manifest.getMainAttributes()::putValue);
     if (service != null) {
       manifest.getMainAttributes().putValue("Service-Component", "OSGI-INF/toy.xml");
-      manifest.getMainAttributes().putIfAbsent(new Attributes.Name("Import-Package"),
+      manifest
+          .getMainAttributes()
+          .putIfAbsent(
+              new Attributes.Name("Import-Package"),
               IMPORTS
                   + ","
                   + Toy.class.getPackageName()

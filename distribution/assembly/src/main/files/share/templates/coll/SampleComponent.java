@@ -12,5 +12,8 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
 @ComponentInfo(framework = "coll", name = "sample")
 @ServiceRanking(5)
 public final class SampleComponent implements McaComponent<Planner> {
-@Override public Planner open(McaContext context) { return new SamplePlanner(); }
+  @Override
+  public Planner open(McaContext context) {
+    return new SamplePlanner();
+  }
 }

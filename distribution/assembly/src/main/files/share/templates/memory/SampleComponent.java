@@ -13,11 +13,19 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
 @ComponentInfo(framework = "memory", name = "sample")
 @ServiceRanking(10)
 public final class SampleComponent implements McaComponent<MemoryHooks> {
-@Override public MemoryHooks open(McaContext context) {
-return new MemoryHooks() {
-@Override public Support support() { return Support.OWN; }
+  @Override
+  public MemoryHooks open(McaContext context) {
+    return new MemoryHooks() {
+      @Override
+      public Support support() {
+        return Support.OWN;
+      }
 
-/** Other code could unmap any other range unseen. */
-@Override public boolean register(long address, long bytes, boolean own) { return own; }
-}; }
+      /** Other code could unmap any other range unseen. */
+      @Override
+      public boolean register(long address, long bytes, boolean own) {
+        return own;
+      }
+    };
+  }
 }

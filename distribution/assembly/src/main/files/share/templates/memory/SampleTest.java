@@ -5,4 +5,8 @@ import io.mca4j.memory.MemoryHooks;
 import io.mca4j.memory.testing.MemoryHooksContract;
 
 class SampleTest extends MemoryHooksContract {
-@Override protected MemoryHooks create(McaContext context) { return new SampleComponent().open(context); } }
+  @Override
+  protected MemoryHooks create(McaContext context) {
+    return new SampleComponent().open(context);
+  }
+}

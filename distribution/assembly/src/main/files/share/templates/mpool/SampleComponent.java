@@ -15,9 +15,15 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
 @ComponentInfo(framework = "mpool", name = "sample")
 @ServiceRanking(10)
 public final class SampleComponent implements McaComponent<Pool> {
-private final Memory memory;
+  private final Memory memory;
 
-@Activate public SampleComponent(@Reference Memory memory) { this.memory = memory; }
+  @Activate
+  public SampleComponent(@Reference Memory memory) {
+    this.memory = memory;
+  }
 
-@Override public Pool open(McaContext context) { return new SamplePool(memory); }
+  @Override
+  public Pool open(McaContext context) {
+    return new SamplePool(memory);
+  }
 }

@@ -6,4 +6,8 @@ import io.mca4j.mpool.spi.Pool;
 import io.mca4j.mpool.testing.PoolContract;
 
 class SampleTest extends PoolContract {
-@Override protected Pool create(Memory memory) { return new SampleComponent(memory).open(new TestContext()); } }
+  @Override
+  protected Pool create(Memory memory) {
+    return new SampleComponent(memory).open(new TestContext());
+  }
+}

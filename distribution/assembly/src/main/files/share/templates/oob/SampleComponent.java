@@ -16,9 +16,15 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
 @ComponentInfo(framework = "oob", name = "sample")
 @ServiceRanking(10)
 public final class SampleComponent implements McaComponent<Transport> {
-private final Wiring wiring;
+  private final Wiring wiring;
 
-@Activate public SampleComponent(@Reference Wiring wiring) { this.wiring = wiring; }
+  @Activate
+  public SampleComponent(@Reference Wiring wiring) {
+    this.wiring = wiring;
+  }
 
-@Override public Transport open(McaContext context) throws IOException { return new SampleTransport(wiring.identity()); }
+  @Override
+  public Transport open(McaContext context) throws IOException {
+    return new SampleTransport(wiring.identity());
+  }
 }

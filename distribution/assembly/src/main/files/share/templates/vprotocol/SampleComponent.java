@@ -12,7 +12,14 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
 @Component(service = McaComponent.class)
 @ComponentInfo(framework = "vprotocol", name = "sample")
 @ServiceRanking(-1)
-@Param(key = "vprotocol_sample_large", type = Param.Type.SIZE, byDefault = "64k", help = "The length from which a message counts as large.")
+@Param(
+    key = "vprotocol_sample_large",
+    type = Param.Type.SIZE,
+    byDefault = "64k",
+    help = "The length from which a message counts as large.")
 public final class SampleComponent implements McaComponent<Protocol> {
-@Override public Protocol open(McaContext context) { return new SampleProtocol(context.parameters().size("vprotocol_sample_large")); }
+  @Override
+  public Protocol open(McaContext context) {
+    return new SampleProtocol(context.parameters().size("vprotocol_sample_large"));
+  }
 }

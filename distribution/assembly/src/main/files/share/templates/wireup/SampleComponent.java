@@ -14,7 +14,18 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
 @ComponentInfo(framework = "wireup", name = "sample")
 @ServiceRanking(50)
 public final class SampleComponent implements McaComponent<Wireup> {
-@Override public Answer query(McaContext context) { return System.getenv("JOB_FOLDER") == null ? new Answer.Declined("JOB_FOLDER is not set") : new Answer.Available(); }
+  @Override
+  public Answer query(McaContext context) {
+    return System.getenv("JOB_FOLDER") == null
+        ? new Answer.Declined("JOB_FOLDER is not set")
+        : new Answer.Available();
+  }
 
-@Override public Wireup open(McaContext context) { return new SampleWireup(Path.of(System.getenv("JOB_FOLDER")), Integer.parseInt(System.getenv("JOB_RANK")), Integer.parseInt(System.getenv("JOB_SIZE"))); }
+  @Override
+  public Wireup open(McaContext context) {
+    return new SampleWireup(
+        Path.of(System.getenv("JOB_FOLDER")),
+        Integer.parseInt(System.getenv("JOB_RANK")),
+        Integer.parseInt(System.getenv("JOB_SIZE")));
+  }
 }

@@ -46,7 +46,7 @@ public final class Main {
     commands.put("top", TopCommand::new);
     commands.put("shell", ShellCommand::new);
     commands.put("classpath", ClasspathCommand::new);
-commands.put("new", NewCommand::new);
+    commands.put("new", NewCommand::new);
     // Reading a command's annotations takes time, so only the one that is asked for is read.
     if (args.length > 0 && commands.containsKey(args[0])) {
       commands.keySet().retainAll(Set.of(args[0]));
@@ -73,7 +73,8 @@ commands.put("new", NewCommand::new);
     }
     // Picocli's help command takes any option for a request for help.
     if (args.length > 1 && args[0].equals("help") && args[1].matches("-(?!h$|-help$).*")) {
-      return onBadUsage(new CommandLine.ParameterException(line, "Unknown option: '" + args[1] + "'"), args);
+      return onBadUsage(
+          new CommandLine.ParameterException(line, "Unknown option: '" + args[1] + "'"), args);
     }
     return line.execute(args);
   }

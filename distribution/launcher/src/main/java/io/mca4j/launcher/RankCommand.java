@@ -95,7 +95,7 @@ final class RankCommand implements Callable<Integer> {
       }
       // The program must be on the JVM's class path, and the command line's libraries must not.
       Map<String, String> properties = new HashMap<>(settings.frameworkProperties());
-properties.put(ForeignJob.RANK, Integer.toString(task.rank(settings)));
+      properties.put(ForeignJob.RANK, Integer.toString(task.rank(settings)));
       properties.putAll(program.frameworkProperties());
       Path spec = session.folder().resolve("spec");
       Files.write(
@@ -111,7 +111,7 @@ properties.put(ForeignJob.RANK, Integer.toString(task.rank(settings)));
   /** A protocol may ask for restarts, and the user's options or variables may stop a JVM. */
   private boolean needsSecondJvm(LaunchSettings settings) {
     // Under wireup/direct, whoever started this process also starts it again.
-return (McaOptions.namesProtocol(settings) && settings.text("wireup_direct_address").isEmpty())
+    return (McaOptions.namesProtocol(settings) && settings.text("wireup_direct_address").isEmpty())
         || !inspection.isEmpty()
         || !program.jvmOptions().isEmpty()
         || !settings.rankEnvironment().isEmpty();

@@ -84,11 +84,12 @@ class InterpreterTest {
     }
 
     @Override
-public List<LogEntry> log() {
-return List.of();
-}
+    public List<LogEntry> log() {
+      return List.of();
+    }
 
-@Override public Change set(String key, String value) {
+    @Override
+    public Change set(String key, String value) {
       calls.add(value);
       return new Change(List.of("set " + key), Duration.ofMillis(2));
     }
@@ -99,11 +100,12 @@ return List.of();
     }
 
     @Override
-public Change undeploy(String name) {
-return set("undeploy", name);
-}
+    public Change undeploy(String name) {
+      return set("undeploy", name);
+    }
 
-@Override public Change deploy(Path jar) {
+    @Override
+    public Change deploy(Path jar) {
       deployed = jar;
       try {
         throw new McaException(jar + " holds only " + Files.readString(jar));

@@ -85,8 +85,10 @@ class DecisionTest {
     Availability unasked = new Availability.Unasked();
     List<Candidate> field =
         List.of(
-            new Candidate(1, "a", new Version(1, 0, 0), false, 0, true, OptionalInt.empty(), unasked),
-            new Candidate(2, "a", new Version(2, 0, 0), false, 0, true, OptionalInt.empty(), unasked),
+            new Candidate(
+                1, "a", new Version(1, 0, 0), false, 0, true, OptionalInt.empty(), unasked),
+            new Candidate(
+                2, "a", new Version(2, 0, 0), false, 0, true, OptionalInt.empty(), unasked),
             new Candidate(
                 3, "b", new Version(1, 0, 0), false, 0, true, OptionalInt.empty(), unasked));
 

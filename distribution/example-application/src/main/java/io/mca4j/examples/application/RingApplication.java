@@ -10,8 +10,9 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
 /**
- * In each step a rank sends the step's number to the next rank, and receives the number that the rank before it sent
- * one step earlier. So every update finds messages on their way. The header Example-Steps says when to stop.
+ * In each step a rank sends the step's number to the next rank, and receives the number that the
+ * rank before it sent one step earlier. So every update finds messages on their way. The header
+ * Example-Steps says when to stop.
  */
 @Component
 public final class RingApplication implements Application {
@@ -33,7 +34,15 @@ public final class RingApplication implements Application {
   public boolean step() throws InterruptedException {
     if (!announced) {
       announced = true;
-      System.out.println("rank " + job.rank() + " of " + job.size() + " runs version " + version + " from step " + step);
+      System.out.println(
+          "rank "
+              + job.rank()
+              + " of "
+              + job.size()
+              + " runs version "
+              + version
+              + " from step "
+              + step);
     }
     if (step > 0) {
       long[] number = {0};

@@ -26,7 +26,10 @@ import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 
-/** Does in a container what a launcher does for a main class: joins the job, and runs an {@link Application}. */
+/**
+ * Does in a container what a launcher does for a main class: joins the job, and runs an {@link
+ * Application}.
+ */
 @Component(service = {})
 public final class ApplicationHost {
   /** How long the stop of an application's bundle waits for the step to end. */
@@ -45,14 +48,16 @@ public final class ApplicationHost {
   private volatile boolean closed;
 
   @Activate
-  public ApplicationHost(BundleContext context, @Reference Job job, @Reference Oob oob, @Reference Wiring wiring) {
+  public ApplicationHost(
+      BundleContext context, @Reference Job job, @Reference Oob oob, @Reference Wiring wiring) {
     this.job = job;
     this.oob = oob;
     this.wiring = wiring;
     container = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION);
     launched = Boolean.parseBoolean(context.getProperty("mca4j.launched"));
     if (!launched && job.size() > 1) {
-      // The peers' programs and consoles need this rank's card, whether or not it has a program yet.
+      // The peers' programs and consoles need this rank's card, whether or not it has a program
+      // yet.
       Thread.ofPlatform().daemon().name("mca4j-join").start(this::join);
     }
   }
@@ -68,12 +73,17 @@ public final class ApplicationHost {
   }
 
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
-  synchronized void bindApplication(Application application, ServiceReference<Application> reference) {
+  synchronized void bindApplication(
+      Application application, ServiceReference<Application> reference) {
     Bundle bundle = reference.getBundle();
     Version version = bundle.getVersion();
     // A deployment may add a qualifier, and another one on each rank.
-    String label = bundle.getSymbolicName() + " " + new Version(version.getMajor(), version.getMinor(), version.getMicro());
-    versions.add(new Versions.Version(id(bundle, label), bundle.getLastModified(), label, application));
+    String label =
+        bundle.getSymbolicName()
+            + " "
+            + new Version(version.getMajor(), version.getMinor(), version.getMicro());
+    versions.add(
+        new Versions.Version(id(bundle, label), bundle.getLastModified(), label, application));
     if (runner == null) {
       runner = Thread.ofPlatform().daemon().name("mca4j-application").start(this::run);
     }
@@ -90,7 +100,10 @@ public final class ApplicationHost {
   /** Two builds under one version number must not count as the same code. */
   private static long id(Bundle bundle, String label) {
     long id = label.hashCode();
-    for (URL entry : Collections.list(Objects.requireNonNullElse(bundle.findEntries("/", "*.class", true), Collections.emptyEnumeration()))) {
+    for (URL entry :
+        Collections.list(
+            Objects.requireNonNullElse(
+                bundle.findEntries("/", "*.class", true), Collections.emptyEnumeration()))) {
       try (InputStream in = entry.openStream()) {
         CRC32 crc = new CRC32();
         crc.update(in.readAllBytes());
@@ -115,7 +128,12 @@ public final class ApplicationHost {
         if (!(e instanceof McaException)) {
           e.printStackTrace();
         }
-        wiring.abort(1, "The application failed on rank " + job.rank() + ": " + (e instanceof McaException ? e.getMessage() : e));
+        wiring.abort(
+            1,
+            "The application failed on rank "
+                + job.rank()
+                + ": "
+                + (e instanceof McaException ? e.getMessage() : e));
         if (launched) {
           job.exit(1);
         }

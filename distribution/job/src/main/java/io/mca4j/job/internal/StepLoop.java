@@ -14,11 +14,13 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs an application's steps, and before each agrees with the other ranks on the version that takes it.
+ * Runs an application's steps, and before each agrees with the other ranks on the version that
+ * takes it.
  *
- * <p>Which bundles are installed, and when a checkpoint is due, depends on timing. All of that passes through
- * {@code decide}, so a replay takes the same path. A checkpoint is always followed by the top of the loop, where a
- * restarted rank begins. One is taken before a version is let go, so no replay needs code that is gone.
+ * <p>Which bundles are installed, and when a checkpoint is due, depends on timing. All of that
+ * passes through {@code decide}, so a replay takes the same path. A checkpoint is always followed
+ * by the top of the loop, where a restarted rank begins. One is taken before a version is let go,
+ * so no replay needs code that is gone.
  *
  * <pre>
  * checkpoint: 0 format | 1 finished | 2 version's id (long) | 10 the application's bytes
@@ -64,15 +66,19 @@ final class StepLoop {
     if (current != Versions.NONE) {
       // A container starts its bundles one by one, and an older version may be the first.
       if (versions.hold(current, START_PATIENCE) == null) {
-warn.accept("The version of the application that this rank last ran is not installed.");
-}
+        warn.accept("The version of the application that this rank last ran is not installed.");
+      }
     }
     while (true) {
       if (running != null && !versions.isInstalled(running)) {
         suspend();
         urgent = true;
       }
-      if (job.logged() && agreed(changed && (urgent || System.nanoTime() - checkpointNs > CHECKPOINT_INTERVAL.toNanos()))) {
+      if (job.logged()
+          && agreed(
+              changed
+                  && (urgent
+                      || System.nanoTime() - checkpointNs > CHECKPOINT_INTERVAL.toNanos()))) {
         checkpoint();
       } else if (!turn()) {
         return;
@@ -124,7 +130,9 @@ warn.accept("The version of the application that this rank last ran is not insta
     } else {
       running = null;
       rejected = next;
-      warn.accept("The application's new version is not used, because it cannot resume" + (failure == null ? " on another rank." : ": " + failure));
+      warn.accept(
+          "The application's new version is not used, because it cannot resume"
+              + (failure == null ? " on another rank." : ": " + failure));
     }
   }
 
@@ -132,7 +140,12 @@ warn.accept("The version of the application that this rank last ran is not insta
     Duration waited = PAUSE.multipliedBy(++pauses);
     String own = " This rank has " + (newest == null ? "none" : newest.label()) + ".";
     if (waited.compareTo(VERSION_TIMEOUT) > 0) {
-      throw new McaException(Kind.MISMATCH, "The ranks have had no version of the application in common for " + VERSION_TIMEOUT.toMinutes() + " minutes." + own);
+      throw new McaException(
+          Kind.MISMATCH,
+          "The ranks have had no version of the application in common for "
+              + VERSION_TIMEOUT.toMinutes()
+              + " minutes."
+              + own);
     }
     if (waited.equals(QUIET_PAUSE)) {
       warn.accept("The application waits until every rank has the same bundle." + own);
@@ -143,7 +156,9 @@ warn.accept("The version of the application that this rank last ran is not insta
   private Version resume(long id) throws InterruptedException {
     Version version = versions.hold(id, VERSION_TIMEOUT);
     if (version == null) {
-      throw new McaException(Kind.BAD_STATE, "The version of the application that this rank must replay is not installed.");
+      throw new McaException(
+          Kind.BAD_STATE,
+          "The version of the application that this rank must replay is not installed.");
     }
     if (saved != null) {
       version.application().resume(saved.clone());
@@ -160,8 +175,16 @@ warn.accept("The version of the application that this rank last ran is not insta
   }
 
   private void checkpoint() throws InterruptedException {
-    byte[] state = running == null && saved != null ? saved : (running == null ? resume(current) : running).application().save();
-    byte[] header = ByteBuffer.allocate(HEADER_BYTES).put(FORMAT).put((byte) (finished ? 1 : 0)).putLong(current).array();
+    byte[] state =
+        running == null && saved != null
+            ? saved
+            : (running == null ? resume(current) : running).application().save();
+    byte[] header =
+        ByteBuffer.allocate(HEADER_BYTES)
+            .put(FORMAT)
+            .put((byte) (finished ? 1 : 0))
+            .putLong(current)
+            .array();
     job.checkpoint(MemorySegment.ofArray(header), MemorySegment.ofArray(state));
     changed = false;
     urgent = false;
@@ -171,7 +194,8 @@ warn.accept("The version of the application that this rank last ran is not insta
   private void restore(MemorySegment checkpoint) {
     ByteBuffer in = ByteBuffer.wrap(checkpoint.toArray(ValueLayout.JAVA_BYTE));
     if (in.remaining() < HEADER_BYTES || in.get() != FORMAT) {
-      throw new McaException(Kind.BAD_STATE, "The checkpoint is not an Application's of format " + FORMAT + ".");
+      throw new McaException(
+          Kind.BAD_STATE, "The checkpoint is not an Application's of format " + FORMAT + ".");
     }
     finished = in.get() != 0;
     current = in.getLong();

@@ -9,7 +9,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The versions of the application that this rank has, and which of them are in use. Threads: any. */
+/**
+ * The versions of the application that this rank has, and which of them are in use. Threads: any.
+ */
 final class Versions {
   /** The id of no version. */
   static final long NONE = 0;
@@ -30,7 +32,9 @@ final class Versions {
     notifyAll();
   }
 
-  /** Takes a version away, and waits a while for its use to end, since its bundle is about to stop. */
+  /**
+   * Takes a version away, and waits a while for its use to end, since its bundle is about to stop.
+   */
   synchronized void remove(Application application, Duration patience) throws InterruptedException {
     installed.removeIf(version -> version.application() == application);
     notifyAll();

@@ -17,9 +17,9 @@ import java.util.stream.Collectors;
 /** The job of mpirun, mpiexec or srun, as a container's wire-up shows it. Threads: any. */
 public record ForeignJob(Container container, TaskEnvironment task) {
   /** The framework property with the rank that the wire-up will report. */
-public static final String RANK = "mca4j.rank";
+  public static final String RANK = "mca4j.rank";
 
-/** Makes the container of this task, with these framework properties. */
+  /** Makes the container of this task, with these framework properties. */
   public static ForeignJob of(
       Installation installation,
       Session session,

@@ -72,7 +72,7 @@ public final class LibraryRank implements CurrentJob.Starter {
         LaunchSettings.read(
             key -> given.getOrDefault(key, System.getProperty(key)), System.getenv());
     Map<String, String> properties = new HashMap<>(settings.frameworkProperties());
-properties.put(ForeignJob.RANK, Integer.toString(task.rank(settings)));
+    properties.put(ForeignJob.RANK, Integer.toString(task.rank(settings)));
     properties.put(Container.PROGRAM, System.getProperty("sun.java.command", "java"));
     Session session = new Sessions(settings.sessionRoot()).create(null, settings.jobLabel(), false);
     try {

@@ -83,7 +83,11 @@ public final class TaskEnvironment {
 
   /** Like {@link #rank()}, but a job with no launcher has it in its settings. */
   public int rank(LaunchSettings settings) {
-    return settings.text("wireup_direct_rank").filter(text -> text.matches("[0-9]{1,9}")).map(Integer::parseInt).orElseGet(this::rank);
+    return settings
+        .text("wireup_direct_rank")
+        .filter(text -> text.matches("[0-9]{1,9}"))
+        .map(Integer::parseInt)
+        .orElseGet(this::rank);
   }
 
   /** Returns the variable that says that there are, or may be, other tasks. */

@@ -65,7 +65,9 @@ public final class Reports {
             "STATE",
             "PRIORITY",
             "THREAD-SAFE",
-            "CHECKPOINT", "BUNDLE", "REASON");
+            "CHECKPOINT",
+            "BUNDLE",
+            "REASON");
     for (FrameworkState framework : all) {
       for (ComponentState component : framework.components()) {
         table.row(
@@ -76,10 +78,17 @@ public final class Reports {
             component.priority(),
             yesOrNo(component.threadSafe()),
             yesOrNo(component.checkpointable()),
-            component.bundleId(), component.state() == ComponentState.State.DECLINED ? component.reason().replaceFirst("^declined: ", "") : ""); } } return table.toString(); }
+            component.bundleId(),
+            component.state() == ComponentState.State.DECLINED
+                ? component.reason().replaceFirst("^declined: ", "")
+                : "");
+      }
+    }
+    return table.toString();
+  }
 
- /**
- * Returns one line for each fact that the frameworks report, such as whether hooks are active.
+  /**
+   * Returns one line for each fact that the frameworks report, such as whether hooks are active.
    */
   public static String details(List<FrameworkState> all) {
     var out = new StringBuilder();

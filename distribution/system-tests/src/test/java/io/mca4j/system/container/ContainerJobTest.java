@@ -37,35 +37,53 @@ class ContainerJobTest {
 
     assertOnAll(containers.type(console, "mca:all mca:swap oob tcp"), "oob: new work goes to tcp");
     Path tcp = Bundles.reversion(Bundles.shipped("oob-tcp"), "7.0.0", mca.dir().resolve("tcp.jar"));
-    assertOnAll(containers.type(console, "mca:all mca:deploy " + tcp), "oob: drained and closed tcp");
+    assertOnAll(
+        containers.type(console, "mca:all mca:deploy " + tcp), "oob: drained and closed tcp");
     containers.type(console, "mca:all mca:deploy " + application("2.0.0", Long.MAX_VALUE));
     assertOneStep(ranks, "2.0.0");
 
     Containers.jvm(ranks[victim]).destroyForcibly();
     ranks[victim].awaitExit();
-    ranks[victim] = containers.start(victim).awaitErr("rejoins from checkpoint").awaitOut("runs version 2.0.0");
-    assertThat(containers.type(ranks[victim], "mca:components oob")).containsPattern("tcp +7.0.0 +active +51");
+    ranks[victim] =
+        containers.start(victim).awaitErr("rejoins from checkpoint").awaitOut("runs version 2.0.0");
+    assertThat(containers.type(ranks[victim], "mca:components oob"))
+        .containsPattern("tcp +7.0.0 +active +51");
 
     if (kind.equals("Karaf")) {
-      Files.writeString(mca.dir().resolve("rank0/etc/io.mca4j.cfg"), "mpool_slab_priority=77\n", StandardOpenOption.APPEND);
-      await().atMost(Mca.DEADLINE).until(() -> containers.type(ranks[0], "mca:params slab_priority").contains("77"));
+      Files.writeString(
+          mca.dir().resolve("rank0/etc/io.mca4j.cfg"),
+          "mpool_slab_priority=77\n",
+          StandardOpenOption.APPEND);
+      await()
+          .atMost(Mca.DEADLINE)
+          .until(() -> containers.type(ranks[0], "mca:params slab_priority").contains("77"));
     }
     // A refresh ends the rank inside its JVM, and it rejoins as after a kill.
     containers.type(console, "refresh io.mca4j.framework");
-    console.awaitErr("rejoins from checkpoint").awaitThat("the application again", () -> console.out().split("runs version 2.0.0", -1).length > 2);
-// Commands that are on their way to a rank as it restarts are lost.
-await().atMost(Mca.DEADLINE).until(() -> !containers.type(ranks[victim], "mca:all mca:peers").contains("failed"));
+    console
+        .awaitErr("rejoins from checkpoint")
+        .awaitThat(
+            "the application again",
+            () -> console.out().split("runs version 2.0.0", -1).length > 2);
+    // Commands that are on their way to a rank as it restarts are lost.
+    await()
+        .atMost(Mca.DEADLINE)
+        .until(() -> !containers.type(ranks[victim], "mca:all mca:peers").contains("failed"));
 
     // This version has no steps left, so the job ends where it takes over.
-    assertOnAll(containers.type(ranks[victim], "mca:all mca:deploy " + application("3.0.0", 0)), "Done");
+    assertOnAll(
+        containers.type(ranks[victim], "mca:all mca:deploy " + application("3.0.0", 0)), "Done");
     long steps = assertOneStep(ranks, "3.0.0");
     for (Running rank : ranks) {
-      rank.awaitOut("steps " + steps + " sum " + 3 * steps * (steps + 1) / 2 + "\n").awaitErr("has finished on every rank");
+      rank.awaitOut("steps " + steps + " sum " + 3 * steps * (steps + 1) / 2 + "\n")
+          .awaitErr("has finished on every rank");
     }
 
     assertThat(Containers.traces(console)).isNotEmpty();
     containers.type(console, "stop io.mca4j.selector");
-    await().atMost(Mca.DEADLINE).untilAsserted(() -> assertThat(Containers.traces(console)).isEmpty());
+    await()
+        .atMost(Mca.DEADLINE)
+        .untilAsserted(() -> assertThat(Containers.traces(console)).isEmpty());
     for (Running rank : ranks) {
       rank.input("stop 0\n").awaitExit();
       assertThat(rank.out() + rank.err()).doesNotContain("\tat io.mca4j");
@@ -74,22 +92,31 @@ await().atMost(Mca.DEADLINE).until(() -> !containers.type(ranks[victim], "mca:al
   }
 
   private Path application(String version, long steps) {
-    return Bundles.withHeaders(Mca.INSTALLATION.resolve("share/example-application.jar"),
-        Map.of("Bundle-Version", version, "Example-Steps", "" + steps), mca.dir().resolve("application-" + version + ".jar"));
+    return Bundles.withHeaders(
+        Mca.INSTALLATION.resolve("share/example-application.jar"),
+        Map.of("Bundle-Version", version, "Example-Steps", "" + steps),
+        mca.dir().resolve("application-" + version + ".jar"));
   }
 
   private static void assertOnAll(String printed, String text) {
-    assertThat(printed).contains("[rank 0] " + text, "[rank 1] " + text, "[rank 2] " + text).doesNotContain("failed");
+    assertThat(printed)
+        .contains("[rank 0] " + text, "[rank 1] " + text, "[rank 2] " + text)
+        .doesNotContain("failed");
   }
 
   /** Returns the step at which every rank changed to a version. */
   private static long assertOneStep(Running[] ranks, String version) {
     Pattern line = Pattern.compile("runs version " + version + " from step (\\d+)\n");
-    long[] steps = Arrays.stream(ranks).mapToLong(rank -> {
-      rank.awaitThat("version " + version, () -> line.matcher(rank.out()).find());
-      Matcher found = line.matcher(rank.out());
-      return Long.parseLong(found.results().findFirst().orElseThrow().group(1));
-    }).distinct().toArray();
+    long[] steps =
+        Arrays.stream(ranks)
+            .mapToLong(
+                rank -> {
+                  rank.awaitThat("version " + version, () -> line.matcher(rank.out()).find());
+                  Matcher found = line.matcher(rank.out());
+                  return Long.parseLong(found.results().findFirst().orElseThrow().group(1));
+                })
+            .distinct()
+            .toArray();
     assertThat(steps).hasSize(1).doesNotContain(0);
     return steps[0];
   }

@@ -14,7 +14,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Starts real containers with the lines of docs/stock-felix.md, on a free port of the loopback interface. */
+/**
+ * Starts real containers with the lines of docs/stock-felix.md, on a free port of the loopback
+ * interface.
+ */
 final class Containers {
   private final Mca mca;
   private final String lines;
@@ -27,7 +30,8 @@ final class Containers {
     lines = block(manual, "### " + kind);
     assertThat((common + lines).lines()).hasSizeLessThanOrEqualTo(10);
 
-    try (Stream<Path> fetched = Files.list(Mca.PROJECT.resolve("distribution/system-tests/target/containers"))) {
+    try (Stream<Path> fetched =
+        Files.list(Mca.PROJECT.resolve("distribution/system-tests/target/containers"))) {
       for (Path file : fetched.toList()) {
         Files.copy(file, mca.dir().resolve(file.getFileName()));
       }
@@ -64,7 +68,9 @@ final class Containers {
 
   static ProcessHandle jvm(Running container) {
     return Stream.concat(Stream.of(container.handle()), container.handle().descendants())
-        .filter(process -> process.info().command().orElse("").endsWith("/java")).findAny().orElseThrow();
+        .filter(process -> process.info().command().orElse("").endsWith("/java"))
+        .findAny()
+        .orElseThrow();
   }
 
   /** Returns the names of the JVM's threads and mapped files that are a job's. */
@@ -72,8 +78,12 @@ final class Containers {
     Path process = Path.of("/proc/" + jvm(container).pid());
     try (Stream<Path> threads = Files.list(process.resolve("task"))) {
       return Stream.concat(
-              threads.map(thread -> read(thread.resolve("comm")).strip()).filter(name -> name.startsWith("mca")),
-              read(process.resolve("maps")).lines().filter(line -> line.contains("/dev/shm/") || line.contains("/direct/")))
+              threads
+                  .map(thread -> read(thread.resolve("comm")).strip())
+                  .filter(name -> name.startsWith("mca")),
+              read(process.resolve("maps"))
+                  .lines()
+                  .filter(line -> line.contains("/dev/shm/") || line.contains("/direct/")))
           .toList();
     } catch (IOException e) {
       throw new AssertionError(e);

@@ -22,17 +22,31 @@ class NoLauncherTest {
 
   @Test
   void mcaRankAndAPlainJavaFormAJobAndNeitherRunsAlone() throws IOException {
-    Path secret = Files.setPosixFilePermissions(mca.write("secret", "0123456789abcdefgh"), PosixFilePermissions.fromString("rw-------"));
+    Path secret =
+        Files.setPosixFilePermissions(
+            mca.write("secret", "0123456789abcdefgh"),
+            PosixFilePermissions.fromString("rw-------"));
     try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       mca.env("MCA4J_wireup_direct_address", "127.0.0.1:" + free.getLocalPort());
     }
-    mca.env("MCA4J_wireup_direct_size", "2").env("MCA4J_wireup_direct_secret_file", secret.toString()).env("MCA4J_vprotocol", "pessimist");
+    mca.env("MCA4J_wireup_direct_size", "2")
+        .env("MCA4J_wireup_direct_secret_file", secret.toString())
+        .env("MCA4J_vprotocol", "pessimist");
     List<String> zero = List.of("rank", "--mca", "wireup_direct_rank", "0");
-    assertThat(mca.run(zero, "--mca", "wireup", "^direct", "ring", 10).assertStatus(1).err()).contains("will not run alone");
+    assertThat(mca.run(zero, "--mca", "wireup", "^direct", "ring", 10).assertStatus(1).err())
+        .contains("will not run alone");
 
     Running first = mca.start(zero, "ring", 10);
-    Running second = mca.env("MCA4J_wireup_direct_rank", "1").startProgram(System.getProperty("java.home") + "/bin/java", "-cp",
-        mca.run("classpath").assertSuccess().out().strip() + ":" + Mca.INSTALLATION.resolve("share/examples.jar"), "io.mca4j.examples.Ring", 10);
+    Running second =
+        mca.env("MCA4J_wireup_direct_rank", "1")
+            .startProgram(
+                System.getProperty("java.home") + "/bin/java",
+                "-cp",
+                mca.run("classpath").assertSuccess().out().strip()
+                    + ":"
+                    + Mca.INSTALLATION.resolve("share/examples.jar"),
+                "io.mca4j.examples.Ring",
+                10);
 
     second.awaitExit().assertSuccess();
     assertThat(first.awaitExit().assertSuccess().value("hops")).isEqualTo("10");
@@ -40,7 +54,11 @@ class NoLauncherTest {
 
   @Test
   void theLauncherRunsAnApplicationBundleToItsEnd() {
-    Path jar = Bundles.withHeaders(Mca.INSTALLATION.resolve("share/example-application.jar"), Map.of("Example-Steps", "10"), mca.dir().resolve("short.jar"));
+    Path jar =
+        Bundles.withHeaders(
+            Mca.INSTALLATION.resolve("share/example-application.jar"),
+            Map.of("Example-Steps", "10"),
+            mca.dir().resolve("short.jar"));
     assertThat(mca.run("run", "-n", 2, jar).assertSuccess().lines()).contains("steps 10 sum 110");
   }
 }

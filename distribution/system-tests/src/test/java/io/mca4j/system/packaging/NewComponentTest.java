@@ -21,7 +21,11 @@ class NewComponentTest {
   @Test
   void everyTemplatePassesItsContractAndTheTutorialsTwoServeInAJob() throws IOException {
     mca.env("PATH", Mca.SCRIPT.getParent() + ":" + System.getenv("PATH"));
-    List<MatchResult> commands = COMMAND.matcher(Files.readString(Mca.PROJECT.resolve("docs/components.md"))).results().toList();
+    List<MatchResult> commands =
+        COMMAND
+            .matcher(Files.readString(Mca.PROJECT.resolve("docs/components.md")))
+            .results()
+            .toList();
     commands.subList(0, 2).forEach(command -> type(command).awaitExit().assertSuccess());
     StringBuilder modules = new StringBuilder("<module>unix</module><module>sizes</module>");
     for (String framework : List.of("memory", "mpool", "wireup", "coll")) {
@@ -29,8 +33,21 @@ class NewComponentTest {
       modules.append("<module>my").append(framework).append("</module>");
     }
     // One Maven for all, in place of the tutorial's two.
-    mca.write("pom.xml", "<project><modelVersion>4.0.0</modelVersion><groupId>example</groupId><artifactId>all</artifactId><version>1</version><packaging>pom</packaging><modules>" + modules + "</modules></project>");
-    assertThat(new OutsideMaven(mca).runWithoutThisBuild("package").out().lines().filter(line -> line.matches(".*Tests run: [1-9]\\d*, Failures: 0, Errors: 0.* in example.*"))).hasSize(6);
+    mca.write(
+        "pom.xml",
+        "<project><modelVersion>4.0.0</modelVersion><groupId>example</groupId><artifactId>all</artifactId><version>1</version><packaging>pom</packaging><modules>"
+            + modules
+            + "</modules></project>");
+    assertThat(
+            new OutsideMaven(mca)
+                .runWithoutThisBuild("package")
+                .out()
+                .lines()
+                .filter(
+                    line ->
+                        line.matches(
+                            ".*Tests run: [1-9]\\d*, Failures: 0, Errors: 0.* in example.*")))
+        .hasSize(6);
 
     Running job = type(commands.get(4));
     for (MatchResult command : commands.subList(5, commands.size())) {
@@ -44,9 +61,12 @@ class NewComponentTest {
   @Test
   void badUsageWritesNothing() {
     mca.write("taken/file", "");
-    assertThat(mca.run("new", "component", "btl", "x").assertStatus(2).err()).contains("Available: coll, memory");
-    assertThat(mca.run("new", "component", "oob", "../x").assertStatus(2).err()).contains("cannot name");
-    assertThat(mca.run("new", "component", "oob", "taken").assertStatus(2).err()).contains("exists already");
+    assertThat(mca.run("new", "component", "btl", "x").assertStatus(2).err())
+        .contains("Available: coll, memory");
+    assertThat(mca.run("new", "component", "oob", "../x").assertStatus(2).err())
+        .contains("cannot name");
+    assertThat(mca.run("new", "component", "oob", "taken").assertStatus(2).err())
+        .contains("exists already");
     mca.run("help", "--bogus").assertStatus(2);
     assertThat(mca.dir().toFile().list()).containsExactly("taken");
   }

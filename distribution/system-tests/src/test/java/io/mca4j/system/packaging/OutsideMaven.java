@@ -30,7 +30,13 @@ final class OutsideMaven {
   private Result run(String phase, Path repository) {
     Path mvn = Path.of(System.getProperty("maven.home"), "bin", "mvn");
     mca.env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1");
-    return mca.startProgram(mvn, "-B", "--offline", "-Daether.offline.protocols=file", "-Dmaven.repo.local=" + repository, phase)
+    return mca.startProgram(
+            mvn,
+            "-B",
+            "--offline",
+            "-Daether.offline.protocols=file",
+            "-Dmaven.repo.local=" + repository,
+            phase)
         .awaitExit()
         .assertSuccess();
   }
@@ -54,9 +60,9 @@ final class OutsideMaven {
       }
     }
     if (!withThisBuild) {
-return repository;
-}
-for (Pom pom : Stream.concat(Stream.of(Pom.ROOT), Pom.modules().stream()).toList()) {
+      return repository;
+    }
+    for (Pom pom : Stream.concat(Stream.of(Pom.ROOT), Pom.modules().stream()).toList()) {
       String name = pom.artifactId() + "-" + VERSION;
       Path folder = Files.createDirectories(ours.resolve(pom.artifactId()).resolve(VERSION));
       Files.copy(pom.file(), folder.resolve(name + ".pom"));

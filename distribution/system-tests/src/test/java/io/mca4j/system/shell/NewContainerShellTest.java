@@ -83,7 +83,10 @@ class NewContainerShellTest {
   void pipesNamesAndTheLogWorkAsInGogosConsole() {
     mca.write("notes.txt", "one\ntwo; three\n");
     Bundles.reversion(Bundles.shipped("oob-tcp"), "7.0.0", mca.dir().resolve("tcp.jar"));
-    Result result = mca.start("shell").input("""
+    Result result =
+        mca.start("shell")
+            .input(
+                """
         lb sm; mca:frameworks
         x = 'a;b'; echo $x c
         cat notes.txt | grep -in THREE
@@ -93,25 +96,65 @@ class NewContainerShellTest {
         mca:all mca:set mpool_slab_priority 51
         mca:components wireup
         log 100
-        """).closeInput().awaitExit().assertSuccess();
+        """)
+            .closeInput()
+            .awaitExit()
+            .assertSuccess();
 
-    assertThat(result.out()).contains("mca4j oob sm", "FRAMEWORK", "undeployed io.mca4j.oob.tcp 7.0.0", "[rank 0] mpool_slab_priority = 51", "INFO updated io.mca4j.oob.tcp", "INFO started io.mca4j.oob.sm")
+    assertThat(result.out())
+        .contains(
+            "mca4j oob sm",
+            "FRAMEWORK",
+            "undeployed io.mca4j.oob.tcp 7.0.0",
+            "[rank 0] mpool_slab_priority = 51",
+            "INFO updated io.mca4j.oob.tcp",
+            "INFO started io.mca4j.oob.sm")
         .containsPattern("direct .* declined .* wireup_direct_address is not set");
-    assertThat(result.lines()).containsSubsequence("a;b c", "2:two; three", "1").doesNotContain("a;b");
+    assertThat(result.lines())
+        .containsSubsequence("a;b c", "2:two; three", "1")
+        .doesNotContain("a;b");
   }
 
   @Test
   void eachFailureOfFelixsOwnCommandsCountsAndNoneShowsAFilter() {
-    Bundles.withHeaders(Bundles.shipped("oob-tcp"), Map.of("Import-Package", "no.such;version=\"[1,2)\""), mca.dir().resolve("bad.jar"));
-    List<String> commands = List.of("start 999", "start nosuch", "install nosuch.jar", "inspect foo bar 1", "lb nosuch", "help nosuch", "scr:disable nosuch",
-        "bundlelevel 999", "cat nosuch | grep x", "echo a | grep b", "grep --bogus a", "log bogus", "mca:undeploy nosuch", "mca:on 5 lb", "update tcp bad.jar; start tcp");
-    Result result = mca.start("shell").input(String.join("\n", commands) + "\n").closeInput().awaitExit().assertStatus(1);
+    Bundles.withHeaders(
+        Bundles.shipped("oob-tcp"),
+        Map.of("Import-Package", "no.such;version=\"[1,2)\""),
+        mca.dir().resolve("bad.jar"));
+    List<String> commands =
+        List.of(
+            "start 999",
+            "start nosuch",
+            "install nosuch.jar",
+            "inspect foo bar 1",
+            "lb nosuch",
+            "help nosuch",
+            "scr:disable nosuch",
+            "bundlelevel 999",
+            "cat nosuch | grep x",
+            "echo a | grep b",
+            "grep --bogus a",
+            "log bogus",
+            "mca:undeploy nosuch",
+            "mca:on 5 lb",
+            "update tcp bad.jar; start tcp");
+    Result result =
+        mca.start("shell")
+            .input(String.join("\n", commands) + "\n")
+            .closeInput()
+            .awaitExit()
+            .assertStatus(1);
 
-    assertThat(result.err().lines().filter(line -> line.startsWith("mca: the command failed"))).as(result.toString()).hasSameSizeAs(commands);
-    assertThat(result.err()).contains("it needs the package no.such, version 1.0.0 or later and below 2.0.0").doesNotContain("(&", "osgi.wiring");
+    assertThat(result.err().lines().filter(line -> line.startsWith("mca: the command failed")))
+        .as(result.toString())
+        .hasSameSizeAs(commands);
+    assertThat(result.err())
+        .contains("it needs the package no.such, version 1.0.0 or later and below 2.0.0")
+        .doesNotContain("(&", "osgi.wiring");
   }
 
-  @Test void emptyInputEndsTheShellSilently() {
+  @Test
+  void emptyInputEndsTheShellSilently() {
     Result result = mca.run("shell").assertSuccess();
     assertThat(result.out() + result.err()).isEmpty();
   }

@@ -14,7 +14,9 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** Rank 0's listener. It admits those who know the secret, and connects them to the {@link Roster}. */
+/**
+ * Rank 0's listener. It admits those who know the secret, and connects them to the {@link Roster}.
+ */
 final class Coordinator implements AutoCloseable {
   private static final int MAX_HANDSHAKES = 256;
   private static final int MAX_QUEUED = 16 * Settings.MAX_RANKS;
@@ -32,7 +34,9 @@ final class Coordinator implements AutoCloseable {
   Coordinator(Settings settings, Consumer<String> warn) throws IOException {
     this.settings = settings;
     this.warn = warn;
-    roster = new Roster(settings.size(), settings.timeout(), settings.limit(), System::nanoTime, this::warn);
+    roster =
+        new Roster(
+            settings.size(), settings.timeout(), settings.limit(), System::nanoTime, this::warn);
     try {
       listener.setReuseAddress(true);
       listener.bind(settings.resolve(), Settings.MAX_RANKS);
@@ -86,7 +90,12 @@ final class Coordinator implements AutoCloseable {
       }
       converse(channel, hello);
     } catch (SecureChannel.Mismatch e) {
-      warn("Refused a process at " + socket.getInetAddress().getHostAddress() + ": " + e.getMessage() + ".");
+      warn(
+          "Refused a process at "
+              + socket.getInetAddress().getHostAddress()
+              + ": "
+              + e.getMessage()
+              + ".");
     } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException _) {
       // If that was a rank, the roster has been told.
     } finally {
@@ -94,23 +103,29 @@ final class Coordinator implements AutoCloseable {
     }
   }
 
-  /** A queue keeps a paused rank from holding up the others. The rank closes when it has heard enough. */
+  /**
+   * A queue keeps a paused rank from holding up the others. The rank closes when it has heard
+   * enough.
+   */
   private void converse(SecureChannel channel, Message hello) throws IOException {
     BlockingQueue<Message> queue = new LinkedBlockingQueue<>(MAX_QUEUED);
-    Roster.Connection connection = message -> {
-      if (!queue.offer(message)) {
-        channel.close();
-      }
-    };
-    Thread writer = start(() -> {
-      try (channel) {
-        while (true) {
-          channel.send(queue.take());
-        }
-      } catch (IOException | InterruptedException _) {
-        // The reader sees the closed channel.
-      }
-    });
+    Roster.Connection connection =
+        message -> {
+          if (!queue.offer(message)) {
+            channel.close();
+          }
+        };
+    Thread writer =
+        start(
+            () -> {
+              try (channel) {
+                while (true) {
+                  channel.send(queue.take());
+                }
+              } catch (IOException | InterruptedException _) {
+                // The reader sees the closed channel.
+              }
+            });
     try {
       for (Message message = hello; ; message = channel.receive()) {
         if (message.verb() == Verb.HELLO) {

@@ -60,8 +60,11 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
     this.warn = warn;
     this.onAbort = onAbort;
     host = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-    // Ranks are on one host if they share a loopback interface, which containers on one kernel may not.
-    network = Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip() + Files.readSymbolicLink(Path.of("/proc/self/ns/net"));
+    // Ranks are on one host if they share a loopback interface, which containers on one kernel may
+    // not.
+    network =
+        Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip()
+            + Files.readSymbolicLink(Path.of("/proc/self/ns/net"));
     awaited = "rank 0 at " + settings.address();
     uplink = new Uplink(settings, this, warn);
   }
@@ -78,7 +81,8 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
   }
 
   /** Waits up to the timeout, and says now and then for whom. */
-  private synchronized void await(BooleanSupplier done, Supplier<String> whom) throws InterruptedException {
+  private synchronized void await(BooleanSupplier done, Supplier<String> whom)
+      throws InterruptedException {
     long start = System.nanoTime();
     long reportNs = FIRST_REPORT.toNanos();
     String reported = "";
@@ -89,7 +93,15 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
       long leftNs = settings.timeout().toNanos() - waitedNs;
       String missing = whom.get();
       if (leftNs <= 0) {
-        throw new McaException(Kind.PEER_FAILED, "Rank " + settings.rank() + " gave up waiting for " + missing + " after " + settings.limit() + ".");
+        throw new McaException(
+            Kind.PEER_FAILED,
+            "Rank "
+                + settings.rank()
+                + " gave up waiting for "
+                + missing
+                + " after "
+                + settings.limit()
+                + ".");
       }
       if (waitedNs >= reportNs) {
         if (!missing.equals(reported) || waitedNs - reportedNs >= NEXT_REPORT.toNanos()) {
@@ -117,14 +129,23 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
   @Override
   public Message hello() {
     Identity self = identity;
-    return Message.of(Verb.HELLO, settings.rank(), settings.size(), network, host, self == null ? "" : self.jobId()).and(incarnations);
+    return Message.of(
+            Verb.HELLO,
+            settings.rank(),
+            settings.size(),
+            network,
+            host,
+            self == null ? "" : self.jobId())
+        .and(incarnations);
   }
 
   @Override
   public void onMessage(Message message) {
     switch (message.verb()) {
       case WAIT -> awaited = message.text(0);
-      case REFUSE -> onRefusal("rank 0 at " + settings.address() + " refuses this process: " + message.text(0));
+      case REFUSE ->
+          onRefusal(
+              "rank 0 at " + settings.address() + " refuses this process: " + message.text(0));
       case WELCOME -> onWelcome(message);
       case RESTART -> incarnations[message.number(0)] = message.number(1);
       case CARD -> onCard(message.number(0), message.text(1));
@@ -153,8 +174,17 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
     if (identity == null) {
       String jobId = welcome.text(0);
       // Each job has a secret of its own, however long the file stays the same.
-      byte[] secret = SecureChannel.derive(settings.secret(), "job", jobId.getBytes(StandardCharsets.UTF_8));
-      identity = new Identity(jobId, settings.rank(), settings.size(), welcome.number(1), incarnations[settings.rank()], host, HexFormat.of().formatHex(secret));
+      byte[] secret =
+          SecureChannel.derive(settings.secret(), "job", jobId.getBytes(StandardCharsets.UTF_8));
+      identity =
+          new Identity(
+              jobId,
+              settings.rank(),
+              settings.size(),
+              welcome.number(1),
+              incarnations[settings.rank()],
+              host,
+              HexFormat.of().formatHex(secret));
     }
   }
 
@@ -187,11 +217,17 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
     if (lostNs == null) {
       lostNs = System.nanoTime();
       if (logged) {
-        warn.accept("Rank " + settings.rank() + " lost " + awaited + ". The job waits for it to be started again.");
+        warn.accept(
+            "Rank "
+                + settings.rank()
+                + " lost "
+                + awaited
+                + ". The job waits for it to be started again.");
       }
     }
     if (!logged && cards.containsKey(0)) {
-      loseRankZero("its process ended or its host went silent, and the job does not log its messages");
+      loseRankZero(
+          "its process ended or its host went silent, and the job does not log its messages");
     } else if (System.nanoTime() - lostNs > settings.timeout().toNanos()) {
       loseRankZero("it did not come back within " + settings.limit());
     }
@@ -207,7 +243,8 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
   public void onRefusal(String cause) {
     uplink.close(false);
     if (identity == null) {
-      failure = new ParameterException("Rank " + settings.rank() + " is not in the job: " + cause + ".");
+      failure =
+          new ParameterException("Rank " + settings.rank() + " is not in the job: " + cause + ".");
     } else {
       loseAll(cause);
     }
@@ -215,7 +252,8 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
   }
 
   private void loseAll(String reason) {
-    failure = new McaException(Kind.PEER_FAILED, "Rank " + settings.rank() + " cannot go on: " + reason);
+    failure =
+        new McaException(Kind.PEER_FAILED, "Rank " + settings.rank() + " cannot go on: " + reason);
     for (int rank = 0; rank < settings.size(); rank++) {
       onFailure(rank, reason);
     }
@@ -232,10 +270,15 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
     republish(card);
     boolean interrupted = Thread.interrupted();
     try {
-      await(() -> cards.size() == settings.size(), () -> Roster.name(settings.size(), rank -> !cards.containsKey(rank)) + " to start messaging");
+      await(
+          () -> cards.size() == settings.size(),
+          () ->
+              Roster.name(settings.size(), rank -> !cards.containsKey(rank))
+                  + " to start messaging");
     } catch (InterruptedException e) {
       interrupted = true;
-      throw new McaException(Kind.BAD_STATE, "Rank " + settings.rank() + " was interrupted as it joined.", e);
+      throw new McaException(
+          Kind.BAD_STATE, "Rank " + settings.rank() + " was interrupted as it joined.", e);
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
@@ -251,14 +294,23 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
   @Override
   public boolean republish(String card) {
     if (card.length() > MAX_CARD_CHARS) {
-      throw new McaException(Kind.LIMIT, "A card has at most " + MAX_CARD_CHARS + " characters, and this one has " + card.length() + ".");
+      throw new McaException(
+          Kind.LIMIT,
+          "A card has at most "
+              + MAX_CARD_CHARS
+              + " characters, and this one has "
+              + card.length()
+              + ".");
     }
     cards.put(settings.rank(), card);
     uplink.say(Message.of(Verb.CARD, settings.rank(), card));
     return true;
   }
 
-  /** A rank that is alive may compute for as long as it likes. The wait for a lost one has the timeout. */
+  /**
+   * A rank that is alive may compute for as long as it likes. The wait for a lost one has the
+   * timeout.
+   */
   @Override
   public void leave() {
     uplink.say(Message.of(Verb.LEAVE));
@@ -284,9 +336,14 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
   @Override
   public void abort(int status, String message) {
     if (!abortHeard.isDone()) {
-      aborting = true; System.err.println(message);
+      aborting = true;
+      System.err.println(message);
       if (!uplink.isClosed()) {
-        uplink.say(Message.of(Verb.ABORT, status, message.substring(0, Math.min(message.length(), MAX_REASON_CHARS))));
+        uplink.say(
+            Message.of(
+                Verb.ABORT,
+                status,
+                message.substring(0, Math.min(message.length(), MAX_REASON_CHARS))));
         abortHeard.completeOnTimeout(false, ABORT_PATIENCE.toNanos(), TimeUnit.NANOSECONDS).join();
       }
     }
@@ -319,7 +376,16 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
 
   @Override
   public void reportReplay(long checkpoint, long events, long sends) {
-    warn.accept("Rank " + settings.rank() + " rejoins from " + (checkpoint == 0 ? "the start" : "checkpoint " + checkpoint) + ", and replays " + events + " events and " + sends + " sends.");
+    warn.accept(
+        "Rank "
+            + settings.rank()
+            + " rejoins from "
+            + (checkpoint == 0 ? "the start" : "checkpoint " + checkpoint)
+            + ", and replays "
+            + events
+            + " events and "
+            + sends
+            + " sends.");
   }
 
   @Override

@@ -14,8 +14,8 @@ import java.util.List;
 record Message(Verb verb, List<String> fields) {
   enum Verb {
     /**
-     * A rank's first message: its rank, the size, its network, its host's name and its job's id. A rank that has
-     * no job yet gives an empty id; one that has adds every rank's incarnation.
+     * A rank's first message: its rank, the size, its network, its host's name and its job's id. A
+     * rank that has no job yet gives an empty id; one that has adds every rank's incarnation.
      */
     HELLO,
     /** From a rank: the job is logged, so a lost rank may come back. */
@@ -30,7 +30,9 @@ record Message(Verb verb, List<String> fields) {
     WAIT,
     /** To a rank: why it never will be. */
     REFUSE,
-    /** To a rank: the job's id, the number of ranks on its network, and every rank's incarnation. */
+    /**
+     * To a rank: the job's id, the number of ranks on its network, and every rank's incarnation.
+     */
     WELCOME,
     /** To a rank: a rank that has come back, and its incarnation. */
     RESTART,

@@ -10,8 +10,9 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /**
- * Where a rank keeps what its next incarnation needs: {@code <mca_session_dir>/direct/<address>-<rank>/<job id>}.
- * No launcher is there to clean up after a job that was killed, so the next job at the address does.
+ * Where a rank keeps what its next incarnation needs: {@code
+ * <mca_session_dir>/direct/<address>-<rank>/<job id>}. No launcher is there to clean up after a job
+ * that was killed, so the next job at the address does.
  */
 final class RankFolder {
   private final Path root;
@@ -26,10 +27,13 @@ final class RankFolder {
 
   Path create() {
     try {
-      var ownerOnly = PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
+      var ownerOnly =
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
       Files.createDirectories(root, ownerOnly);
       var mode = Files.getPosixFilePermissions(root);
-      if (!Settings.isOwn(root) || mode.contains(PosixFilePermission.GROUP_WRITE) || mode.contains(PosixFilePermission.OTHERS_WRITE)) {
+      if (!Settings.isOwn(root)
+          || mode.contains(PosixFilePermission.GROUP_WRITE)
+          || mode.contains(PosixFilePermission.OTHERS_WRITE)) {
         throw new IOException("other users can write to " + root);
       }
       if (!Files.exists(folder)) {
@@ -37,7 +41,14 @@ final class RankFolder {
       }
       return Files.createDirectories(folder, ownerOnly);
     } catch (IOException e) {
-      throw new McaException(McaException.Kind.BAD_PARAMETER, "wireup/direct cannot keep this rank's files in " + folder + ": " + e.getMessage() + ". Choose another mca_session_dir.", e);
+      throw new McaException(
+          McaException.Kind.BAD_PARAMETER,
+          "wireup/direct cannot keep this rank's files in "
+              + folder
+              + ": "
+              + e.getMessage()
+              + ". Choose another mca_session_dir.",
+          e);
     }
   }
 

@@ -15,8 +15,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who is in the job. It keeps nothing that the ranks cannot tell it again, so a restarted rank 0 rebuilds it from
- * their greetings. Threads: any.
+ * Who is in the job. It keeps nothing that the ranks cannot tell it again, so a restarted rank 0
+ * rebuilds it from their greetings. Threads: any.
  */
 final class Roster {
   /** The way to one process. It does not block. */
@@ -33,6 +33,7 @@ final class Roster {
 
     /** Whether its process has been welcomed, possibly by an earlier rank 0. */
     boolean welcomed;
+
     @Nullable Message card;
     @Nullable Message failure;
     boolean left;
@@ -64,7 +65,10 @@ final class Roster {
   static String name(int size, IntPredicate which) {
     int[] found = IntStream.range(0, size).filter(which).toArray();
     return (found.length == 1 ? "rank " : "ranks ")
-        + Arrays.stream(found).limit(MAX_NAMED).mapToObj(String::valueOf).collect(Collectors.joining(", "))
+        + Arrays.stream(found)
+            .limit(MAX_NAMED)
+            .mapToObj(String::valueOf)
+            .collect(Collectors.joining(", "))
         + (found.length > MAX_NAMED ? " and " + (found.length - MAX_NAMED) + " more" : "");
   }
 
@@ -79,9 +83,13 @@ final class Roster {
       return;
     }
     Member member = members.get(rank);
-    if (itsJob.isEmpty() && (ending != null || member.failure != null || (member.left && !logged))) {
+    if (itsJob.isEmpty()
+        && (ending != null || member.failure != null || (member.left && !logged))) {
       // The ranks are probably being restarted one by one, and rank 0's turn will come.
-      from.send(Message.of(Verb.WAIT, "a new rank 0, since the job at this address cannot take rank " + rank + " back"));
+      from.send(
+          Message.of(
+              Verb.WAIT,
+              "a new rank 0, since the job at this address cannot take rank " + rank + " back"));
       return;
     }
     ranks.remove(member.connection);
@@ -112,18 +120,30 @@ final class Roster {
     }
     Member member = members.get(rank);
     if (itsJob.isEmpty()) {
-      return member.connection == null ? null
-          : "rank " + rank + " is claimed twice: a process on " + member.host + " has it. Give each its own " + Settings.RANK;
+      return member.connection == null
+          ? null
+          : "rank "
+              + rank
+              + " is claimed twice: a process on "
+              + member.host
+              + " has it. Give each its own "
+              + Settings.RANK;
     }
     if (!jobId.isEmpty() && !jobId.equals(itsJob)) {
       return "it belongs to another job than the one that is now at this address";
     }
     return known[rank] < incarnations[rank] || (member.connection != null && !member.welcomed)
-        ? "another process has taken over rank " + rank : null;
+        ? "another process has taken over rank " + rank
+        : null;
   }
 
   private void reportMissing() {
-    broadcast(Message.of(Verb.WAIT, name(members.size(), rank -> members.get(rank).connection == null) + " of " + members.size()));
+    broadcast(
+        Message.of(
+            Verb.WAIT,
+            name(members.size(), rank -> members.get(rank).connection == null)
+                + " of "
+                + members.size()));
   }
 
   private void form() {
@@ -131,14 +151,16 @@ final class Roster {
     if (jobId.isEmpty()) {
       jobId = UUID.randomUUID().toString();
     } else {
-      Arrays.setAll(incarnations, rank -> incarnations[rank] + (members.get(rank).welcomed ? 0 : 1));
+      Arrays.setAll(
+          incarnations, rank -> incarnations[rank] + (members.get(rank).welcomed ? 0 : 1));
     }
     members.forEach(this::welcome);
   }
 
   private void welcome(Member member) {
     member.welcomed = true;
-    long neighbours = members.stream().filter(other -> other.network.equals(member.network)).count();
+    long neighbours =
+        members.stream().filter(other -> other.network.equals(member.network)).count();
     send(member, Message.of(Verb.WELCOME, jobId, neighbours).and(incarnations));
     for (Member other : members) {
       send(member, other.card);
@@ -192,9 +214,15 @@ final class Roster {
     } else if (logged || member.card == null) {
       // It must come back even if it had finished: a peer may yet need its log.
       member.left = false;
-      warn.accept("Lost rank " + rank + " on " + member.host + ". The job waits for it to be started again.");
+      warn.accept(
+          "Lost rank "
+              + rank
+              + " on "
+              + member.host
+              + ". The job waits for it to be started again.");
     } else if (!member.left) {
-      fail(rank, "its process ended or its host went silent, and the job does not log its messages");
+      fail(
+          rank, "its process ended or its host went silent, and the job does not log its messages");
     }
   }
 
@@ -202,7 +230,9 @@ final class Roster {
   synchronized void expire() {
     for (int rank = 0; formed && ending == null && rank < members.size(); rank++) {
       Member member = members.get(rank);
-      if (member.connection == null && !member.left && member.failure == null
+      if (member.connection == null
+          && !member.left
+          && member.failure == null
           && clock.getAsLong() - member.lostNs > timeout.toNanos()) {
         fail(rank, "it did not come back within " + limit);
       }

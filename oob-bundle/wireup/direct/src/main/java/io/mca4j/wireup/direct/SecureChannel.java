@@ -29,9 +29,10 @@ import jdk.net.ExtendedSocketOptions;
  * both:   length (4) | message under AES-GCM, any number of times
  * </pre>
  *
- * Each direction has its own key, derived like the proof, and a message's number is its GCM nonce. So a message
- * that is changed, replayed, dropped or reflected fails. The callee shows nothing derived from the secret to a
- * caller that has not proved itself. Threads: one receives; any may send or close.
+ * Each direction has its own key, derived like the proof, and a message's number is its GCM nonce.
+ * So a message that is changed, replayed, dropped or reflected fails. The callee shows nothing
+ * derived from the secret to a caller that has not proved itself. Threads: one receives; any may
+ * send or close.
  */
 final class SecureChannel implements AutoCloseable {
   static final String MAC = "HmacSHA256";
@@ -70,7 +71,9 @@ final class SecureChannel implements AutoCloseable {
 
     byte[] own = new byte[NONCE_BYTES];
     new SecureRandom().nextBytes(own);
-    socket.getOutputStream().write(ByteBuffer.allocate(MAGIC.length + NONCE_BYTES).put(MAGIC).put(own).array());
+    socket
+        .getOutputStream()
+        .write(ByteBuffer.allocate(MAGIC.length + NONCE_BYTES).put(MAGIC).put(own).array());
     if (!Arrays.equals(read(MAGIC.length), MAGIC)) {
       throw new Mismatch("it is not wireup/direct, or is another release of it");
     }
@@ -78,7 +81,11 @@ final class SecureChannel implements AutoCloseable {
     if (Arrays.equals(own, other)) {
       throw new ProtocolException("the socket connected to itself");
     }
-    byte[] nonces = ByteBuffer.allocate(2 * NONCE_BYTES).put(caller ? own : other).put(caller ? other : own).array();
+    byte[] nonces =
+        ByteBuffer.allocate(2 * NONCE_BYTES)
+            .put(caller ? own : other)
+            .put(caller ? other : own)
+            .array();
     byte[] proof = derive(secret, "proof", nonces);
     boolean proved;
     if (caller) {
@@ -109,7 +116,13 @@ final class SecureChannel implements AutoCloseable {
 
   synchronized void send(Message message) throws IOException {
     byte[] sealed = crypt(Cipher.ENCRYPT_MODE, sendKey, sent++, message.encode());
-    socket.getOutputStream().write(ByteBuffer.allocate(Integer.BYTES + sealed.length).putInt(sealed.length).put(sealed).array());
+    socket
+        .getOutputStream()
+        .write(
+            ByteBuffer.allocate(Integer.BYTES + sealed.length)
+                .putInt(sealed.length)
+                .put(sealed)
+                .array());
   }
 
   /** The first message is part of the handshake, and has its time limit. */
@@ -118,7 +131,8 @@ final class SecureChannel implements AutoCloseable {
     if (length < TAG_BYTES || length > MAX_MESSAGE_BYTES) {
       throw new ProtocolException("it sent a message of " + length + " bytes");
     }
-    Message message = Message.decode(crypt(Cipher.DECRYPT_MODE, receiveKey, received++, read(length)));
+    Message message =
+        Message.decode(crypt(Cipher.DECRYPT_MODE, receiveKey, received++, read(length)));
     socket.setSoTimeout(0);
     return message;
   }
@@ -129,10 +143,15 @@ final class SecureChannel implements AutoCloseable {
     return bytes;
   }
 
-  private static byte[] crypt(int mode, SecretKey key, long number, byte[] bytes) throws IOException {
+  private static byte[] crypt(int mode, SecretKey key, long number, byte[] bytes)
+      throws IOException {
     try {
       Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-      cipher.init(mode, key, new GCMParameterSpec(TAG_BYTES * Byte.SIZE, ByteBuffer.allocate(12).putLong(number).array()));
+      cipher.init(
+          mode,
+          key,
+          new GCMParameterSpec(
+              TAG_BYTES * Byte.SIZE, ByteBuffer.allocate(12).putLong(number).array()));
       return cipher.doFinal(bytes);
     } catch (GeneralSecurityException e) {
       throw new IOException("a message is not authentic", e);

@@ -15,7 +15,15 @@ import javax.crypto.SecretKey;
 import javax.crypto.spec.SecretKeySpec;
 
 /** The checked parameters. {@code limit} describes the timeout, for a message. */
-record Settings(String host, int port, int rank, int size, SecretKey secret, Duration timeout, String limit, Path sessionRoot) {
+record Settings(
+    String host,
+    int port,
+    int rank,
+    int size,
+    SecretKey secret,
+    Duration timeout,
+    String limit,
+    Path sessionRoot) {
   static final String ADDRESS = "wireup_direct_address";
   static final String RANK = "wireup_direct_rank";
   static final String SIZE = "wireup_direct_size";
@@ -25,8 +33,10 @@ record Settings(String host, int port, int rank, int size, SecretKey secret, Dur
 
   private static final int MIN_SECRET_BYTES = 16;
   private static final int MAX_SECRET_BYTES = 4096;
-  private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[[^\\]]+]|[^:/\\s]+):([1-9][0-9]{0,4})");
-  private static final String MAKE_ONE = " Make one with: (umask 077; head -c 32 /dev/urandom | base64 > FILE)";
+  private static final Pattern HOST_AND_PORT =
+      Pattern.compile("(\\[[^\\]]+]|[^:/\\s]+):([1-9][0-9]{0,4})");
+  private static final String MAKE_ONE =
+      " Make one with: (umask 077; head -c 32 /dev/urandom | base64 > FILE)";
 
   /** A size without an address is a mistake to report, not a reason to run alone. */
   static boolean isAskedFor(Parameters parameters) {
@@ -36,7 +46,9 @@ record Settings(String host, int port, int rank, int size, SecretKey secret, Dur
   static Settings read(Parameters parameters) {
     Matcher address = HOST_AND_PORT.matcher(parameters.text(ADDRESS).strip());
     if (!address.matches() || Integer.parseInt(address.group(2)) > 65535) {
-      throw parameters.invalid(ADDRESS, "is not where rank 0 listens. Write HOST:PORT or [IPv6]:PORT, with a port from 1 to 65535.");
+      throw parameters.invalid(
+          ADDRESS,
+          "is not where rank 0 listens. Write HOST:PORT or [IPv6]:PORT, with a port from 1 to 65535.");
     }
     int size = parameters.integer(SIZE);
     if (size < 1) {
@@ -44,10 +56,18 @@ record Settings(String host, int port, int rank, int size, SecretKey secret, Dur
     }
     int rank = parameters.integer(RANK);
     if (rank < 0 || rank >= size) {
-      throw parameters.invalid(RANK, "is no rank of a job of " + size + ". Give 0 to " + (size - 1) + ".");
+      throw parameters.invalid(
+          RANK, "is no rank of a job of " + size + ". Give 0 to " + (size - 1) + ".");
     }
-    return new Settings(address.group(1), Integer.parseInt(address.group(2)), rank, size, secret(parameters),
-        parameters.duration(TIMEOUT), parameters.describe(TIMEOUT), parameters.path("mca_session_dir"));
+    return new Settings(
+        address.group(1),
+        Integer.parseInt(address.group(2)),
+        rank,
+        size,
+        secret(parameters),
+        parameters.duration(TIMEOUT),
+        parameters.describe(TIMEOUT),
+        parameters.path("mca_session_dir"));
   }
 
   private static SecretKey secret(Parameters parameters) {
@@ -59,15 +79,22 @@ record Settings(String host, int port, int rank, int size, SecretKey secret, Dur
       PosixFileAttributes found = Files.readAttributes(file, PosixFileAttributes.class);
       String mode = PosixFilePermissions.toString(found.permissions());
       if (!mode.endsWith("------")) {
-        throw parameters.invalid(SECRET_FILE, "is open to other users (" + mode + "). Run chmod 600 on it.");
+        throw parameters.invalid(
+            SECRET_FILE, "is open to other users (" + mode + "). Run chmod 600 on it.");
       }
       if (!isOwn(file)) {
-        throw parameters.invalid(SECRET_FILE, "belongs to another user, " + found.owner() + "." + MAKE_ONE);
+        throw parameters.invalid(
+            SECRET_FILE, "belongs to another user, " + found.owner() + "." + MAKE_ONE);
       }
       // Tools differ on whether a secret ends in a line break.
-      String text = found.size() > MAX_SECRET_BYTES ? "" : Files.readString(file, StandardCharsets.ISO_8859_1).strip();
+      String text =
+          found.size() > MAX_SECRET_BYTES
+              ? ""
+              : Files.readString(file, StandardCharsets.ISO_8859_1).strip();
       if (text.length() < MIN_SECRET_BYTES) {
-        throw parameters.invalid(SECRET_FILE, "must hold " + MIN_SECRET_BYTES + " to " + MAX_SECRET_BYTES + " bytes." + MAKE_ONE);
+        throw parameters.invalid(
+            SECRET_FILE,
+            "must hold " + MIN_SECRET_BYTES + " to " + MAX_SECRET_BYTES + " bytes." + MAKE_ONE);
       }
       return new SecretKeySpec(text.getBytes(StandardCharsets.ISO_8859_1), SecureChannel.MAC);
     } catch (IOException e) {

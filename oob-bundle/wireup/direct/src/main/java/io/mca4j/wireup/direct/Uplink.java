@@ -34,7 +34,8 @@ final class Uplink {
   private final Settings settings;
   private final Handler handler;
   private final Consumer<String> warn;
-  private final Thread thread = Thread.ofPlatform().daemon().name("mca-wireup-direct").unstarted(this::run);
+  private final Thread thread =
+      Thread.ofPlatform().daemon().name("mca-wireup-direct").unstarted(this::run);
 
   // Guarded by this: the last message of each verb, for a coordinator that has not had it.
   private final Map<Verb, Message> said = new EnumMap<>(Verb.class);
@@ -105,11 +106,23 @@ final class Uplink {
         return;
       }
       if (cannotListen instanceof BindException) {
-        handler.onRefusal("rank 0 cannot listen at " + settings.address() + ": " + cannotListen.getMessage() + ". Give a free port on rank 0's host as " + Settings.ADDRESS);
+        handler.onRefusal(
+            "rank 0 cannot listen at "
+                + settings.address()
+                + ": "
+                + cannotListen.getMessage()
+                + ". Give a free port on rank 0's host as "
+                + Settings.ADDRESS);
       } else if (e instanceof SecureChannel.Mismatch) {
-        handler.onRefusal("cannot join the process at " + settings.address() + ": " + e.getMessage());
+        handler.onRefusal(
+            "cannot join the process at " + settings.address() + ": " + e.getMessage());
       } else {
-        handler.onDown(e instanceof EOFException ? "it closed the connection" : e instanceof UnknownHostException ? "no such host" : String.valueOf(e.getMessage()));
+        handler.onDown(
+            e instanceof EOFException
+                ? "it closed the connection"
+                : e instanceof UnknownHostException
+                    ? "no such host"
+                    : String.valueOf(e.getMessage()));
       }
     } finally {
       use(null);
@@ -132,10 +145,10 @@ final class Uplink {
   }
 
   boolean isClosed() {
-return closed;
-}
+    return closed;
+  }
 
-/** With {@code ended}, the coordinator has a last message to get out first. */
+  /** With {@code ended}, the coordinator has a last message to get out first. */
   void close(boolean ended) {
     closed = true;
     Coordinator own = coordinator;

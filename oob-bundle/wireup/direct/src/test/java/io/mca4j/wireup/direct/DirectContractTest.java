@@ -31,7 +31,11 @@ class DirectContractTest extends WireupContract {
       int size = Integer.parseInt(variables.getOrDefault("SIZE", "0"));
       WireupProbe.run(
           new DirectComponent(System::exit),
-          DirectWireupTest.context(Path.of(variables.get("TMPDIR")), size == 0 ? "" : "127.0.0.1:7000", Integer.parseInt(variables.getOrDefault("RANK", "-1")), size),
+          DirectWireupTest.context(
+              Path.of(variables.get("TMPDIR")),
+              size == 0 ? "" : "127.0.0.1:7000",
+              Integer.parseInt(variables.getOrDefault("RANK", "-1")),
+              size),
           args);
     }
   }

@@ -29,7 +29,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Ranks as objects in this JVM, over loopback. Finishing one is what a kill looks like to the rest. */
+/**
+ * Ranks as objects in this JVM, over loopback. Finishing one is what a kill looks like to the rest.
+ */
 class DirectWireupTest {
   private static final String SECRET = "0123456789abcdef-secret";
 
@@ -44,18 +46,21 @@ class DirectWireupTest {
     final List<String> news = new CopyOnWriteArrayList<>();
     final Future<?> joined;
 
-    Rank(int rank, int size, boolean logged, String card, UnaryOperator<TestContext> change) throws IOException {
+    Rank(int rank, int size, boolean logged, String card, UnaryOperator<TestContext> change)
+        throws IOException {
       context = change.apply(context(folder, "127.0.0.1:" + port, rank, size));
       wireup = new DirectWireup(Settings.read(context), context::warn, _ -> {});
       started.add(this);
-      joined = threads.submit(() -> {
-        wireup.init();
-        if (logged) {
-          wireup.protect();
-        }
-        wireup.join(card, this);
-        return null;
-      });
+      joined =
+          threads.submit(
+              () -> {
+                wireup.init();
+                if (logged) {
+                  wireup.protect();
+                }
+                wireup.join(card, this);
+                return null;
+              });
     }
 
     @Override
@@ -69,7 +74,9 @@ class DirectWireupTest {
     }
 
     void awaitWarning(String text) {
-      await().untilAsserted(() -> assertThat(context.warnings()).anyMatch(line -> line.contains(text)));
+      await()
+          .untilAsserted(
+              () -> assertThat(context.warnings()).anyMatch(line -> line.contains(text)));
     }
 
     void assertFails(String text) {
@@ -78,8 +85,12 @@ class DirectWireupTest {
   }
 
   static TestContext context(Path folder, String address, int rank, int size) {
-    return new TestContext().with(Settings.ADDRESS, address).with(Settings.RANK, rank).with(Settings.SIZE, size)
-        .with(Settings.SECRET_FILE, folder.resolve("secret").toString()).with(Settings.TIMEOUT, Duration.ofMinutes(1))
+    return new TestContext()
+        .with(Settings.ADDRESS, address)
+        .with(Settings.RANK, rank)
+        .with(Settings.SIZE, size)
+        .with(Settings.SECRET_FILE, folder.resolve("secret").toString())
+        .with(Settings.TIMEOUT, Duration.ofMinutes(1))
         .with("mca_session_dir", folder.resolve("sessions").toString());
   }
 
@@ -98,7 +109,9 @@ class DirectWireupTest {
   }
 
   private String secret(String name, String text, String mode) throws IOException {
-    return Files.setPosixFilePermissions(Files.writeString(folder.resolve(name), text), PosixFilePermissions.fromString(mode)).toString();
+    return Files.setPosixFilePermissions(
+            Files.writeString(folder.resolve(name), text), PosixFilePermissions.fromString(mode))
+        .toString();
   }
 
   private Rank start(int rank, int size, boolean logged, String card) throws IOException {
@@ -106,7 +119,8 @@ class DirectWireupTest {
   }
 
   private void finishTogether(Rank... ranks) throws Exception {
-    for (Future<?> left : List.of(ranks).stream().map(rank -> threads.submit(rank.wireup::leave)).toList()) {
+    for (Future<?> left :
+        List.of(ranks).stream().map(rank -> threads.submit(rank.wireup::leave)).toList()) {
       left.get();
     }
   }
@@ -117,7 +131,8 @@ class DirectWireupTest {
     two.awaitWarning("Rank 2 waits for rank 0 at 127.0.0.1:" + port + " (Connection refused)");
     start(0, 4, false, "");
     two.awaitWarning("Rank 2 waits for ranks 1, 3 of 4.");
-    new Rank(1, 4, false, "", context -> context.with(Settings.TIMEOUT, Duration.ofSeconds(2))).assertFails("gave up waiting for rank 3 of 4 after wireup_direct_timeout");
+    new Rank(1, 4, false, "", context -> context.with(Settings.TIMEOUT, Duration.ofSeconds(2)))
+        .assertFails("gave up waiting for rank 3 of 4 after wireup_direct_timeout");
   }
 
   @Test
@@ -128,7 +143,8 @@ class DirectWireupTest {
     zero.joined.get();
     String other = secret("other", "another secret of enough bytes", "r--------");
 
-    new Rank(1, 2, false, "", context -> context.with(Settings.SECRET_FILE, other)).assertFails("another secret");
+    new Rank(1, 2, false, "", context -> context.with(Settings.SECRET_FILE, other))
+        .assertFails("another secret");
     start(1, 2, false, "").assertFails("rank 1 is claimed twice");
     start(0, 2, false, "").assertFails("rank 0 is claimed twice");
     start(2, 3, false, "").assertFails("its wireup_direct_size is 3, and rank 0's is 2");
@@ -151,9 +167,13 @@ class DirectWireupTest {
       {Settings.ADDRESS, "", "HOST:PORT"}
     };
     for (String[] each : cases) {
-      assertThatThrownBy(() -> Settings.read(context(folder, "[::1]:1", 0, 2).with(each[0], each[1]))).isInstanceOf(ParameterException.class).hasMessageContainingAll(each[0], each[2]);
+      assertThatThrownBy(
+              () -> Settings.read(context(folder, "[::1]:1", 0, 2).with(each[0], each[1])))
+          .isInstanceOf(ParameterException.class)
+          .hasMessageContainingAll(each[0], each[2]);
     }
-    assertThatThrownBy(() -> Settings.read(context(folder, "[::1]:1", 2, 2))).hasMessageContaining("Give 0 to 1");
+    assertThatThrownBy(() -> Settings.read(context(folder, "[::1]:1", 2, 2)))
+        .hasMessageContaining("Give 0 to 1");
   }
 
   @Test
@@ -194,12 +214,14 @@ class DirectWireupTest {
 
   @Test
   void aLoggedRankThatStaysAwayFailsTheJob() throws Exception {
-    Rank zero = new Rank(0, 2, true, "a", context -> context.with(Settings.TIMEOUT, Duration.ofSeconds(3)));
+    Rank zero =
+        new Rank(0, 2, true, "a", context -> context.with(Settings.TIMEOUT, Duration.ofSeconds(3)));
     Rank one = start(1, 2, true, "b");
     zero.joined.get();
     one.wireup.finish();
 
-    assertThatThrownBy(zero.wireup::leave).hasMessageContaining("Rank 1 has failed: it did not come back within");
+    assertThatThrownBy(zero.wireup::leave)
+        .hasMessageContaining("Rank 1 has failed: it did not come back within");
   }
 
   @Test
@@ -229,14 +251,22 @@ class DirectWireupTest {
     try (var relay = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       Rank zero = start(0, 2, false, "card-of-zero");
       zero.awaitWarning("waits for rank 1");
-      Rank one = new Rank(1, 2, false, "card-of-one", context -> context.with(Settings.ADDRESS, "127.0.0.1:" + relay.getLocalPort()));
+      Rank one =
+          new Rank(
+              1,
+              2,
+              false,
+              "card-of-one",
+              context -> context.with(Settings.ADDRESS, "127.0.0.1:" + relay.getLocalPort()));
       try (Socket near = relay.accept();
           Socket far = new Socket(InetAddress.getLoopbackAddress(), port)) {
         threads.execute(() -> copy(near, far, seen, damage));
         threads.execute(() -> copy(far, near, seen, new AtomicBoolean()));
         zero.joined.get();
         one.joined.get();
-        assertThat(seen.toString(StandardCharsets.ISO_8859_1)).contains("mca4jwd").doesNotContain(SECRET, one.wireup.identity().secret(), "card-of");
+        assertThat(seen.toString(StandardCharsets.ISO_8859_1))
+            .contains("mca4jwd")
+            .doesNotContain(SECRET, one.wireup.identity().secret(), "card-of");
 
         damage.set(true);
         one.wireup.republish("changed on the way");
@@ -247,10 +277,13 @@ class DirectWireupTest {
     }
   }
 
-  private static void copy(Socket from, Socket to, ByteArrayOutputStream seen, AtomicBoolean damage) {
+  private static void copy(
+      Socket from, Socket to, ByteArrayOutputStream seen, AtomicBoolean damage) {
     byte[] bytes = new byte[4096];
     try {
-      for (int n = from.getInputStream().read(bytes); n > 0; n = from.getInputStream().read(bytes)) {
+      for (int n = from.getInputStream().read(bytes);
+          n > 0;
+          n = from.getInputStream().read(bytes)) {
         bytes[n - 1] ^= (byte) (damage.get() ? 1 : 0);
         seen.write(bytes, 0, n);
         to.getOutputStream().write(bytes, 0, n);
