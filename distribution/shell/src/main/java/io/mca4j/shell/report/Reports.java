@@ -127,7 +127,8 @@ public final class Reports {
           component.prioritySource(),
           component.reason());
     }
-    return out + "\n" + table;
+    String details = details(List.of(framework));
+    return out + "\n" + table + (details.isEmpty() ? "" : "\n" + details);
   }
 
   public static String parameters(List<ParameterState> parameters) {

@@ -161,11 +161,11 @@ class JobParametersTest {
         mca.shell(
                 "j",
                 1,
-                "explain memory; explain mpool; explain wireup; explain oob; explain vprotocol")
+                "explain memory; explain mpool; explain wireup; explain oob; explain vprotocol; explain coll")
             .assertSuccess();
     Result info = mca.run("info", flags, "--explain", "all").assertSuccess();
     assertThat(info.out().replace("\n\n", "\n"))
-        .isEqualTo(live.out().replace("\n\n", "\n"))
+        .isEqualTo(live.out().replace("\n\n", "\n").replaceAll("coll latest .*\n", ""))
         .containsPattern(
             "tcp +\\S+ +active +60 +oob_tcp_priority=60 \\(set on the command line\\) +\\w")
         .containsPattern("sm +\\S+ +active +50 +service.ranking +\\w");

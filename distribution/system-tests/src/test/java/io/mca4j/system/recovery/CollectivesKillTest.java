@@ -36,6 +36,8 @@ final class CollectivesKillTest {
     List<String> kills =
         List.of("split-1-2", "reduce-0-4", "split-2-7", "reduce-1-11", "split-0-14");
     Running job = awaitRound(mca.start(RUN_LOGGED, Regrouping.class, kills), 10);
+    assertThat(mca.shell("j", "mca:explain coll").assertSuccess().out())
+        .containsPattern("coll latest allGather: \\w+, by tuned, for \\d+ bytes and \\d ranks");
     // It takes effect in later calls, so the last two kills come while the ranks change over.
     mca.shell("j", "mca:swap coll basic").assertSuccess();
     Files.delete(hold);
