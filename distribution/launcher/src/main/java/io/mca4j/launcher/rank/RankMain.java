@@ -1,5 +1,6 @@
 package io.mca4j.launcher.rank;
 
+import io.mca4j.launcher.control.SaveSignal;
 import io.mca4j.framework.McaException;
 import io.mca4j.launcher.container.Container;
 import io.mca4j.launcher.container.Installation;
@@ -32,6 +33,9 @@ public final class RankMain {
     var channel = new ControlChannel(SocketChannel.open(UnixDomainSocketAddress.of(socket)));
     if (!(channel.receive() instanceof Message.Start start)) {
       throw new IOException("The launcher has gone");
+    }
+    if (start.properties().containsKey(SaveSignal.PROPERTY)) {
+      SaveSignal.leaveToLauncher();
     }
     var link = new LauncherLink(channel, start);
     link.streams.install();

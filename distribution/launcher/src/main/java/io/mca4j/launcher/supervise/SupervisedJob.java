@@ -1,5 +1,7 @@
 package io.mca4j.launcher.supervise;
 
+import io.mca4j.launcher.shell.StopRequest;
+import io.mca4j.launcher.control.SaveSignal;
 import io.mca4j.framework.McaException;
 import io.mca4j.launcher.control.Message;
 import io.mca4j.launcher.session.Session;
@@ -73,6 +75,10 @@ public final class SupervisedJob implements Rendezvous.Ranks {
     plan.ranks()
         .forEach(rank -> ranks.put(rank, new SupervisedRank(this, plan, session, terminal, rank)));
     rendezvous.open(this);
+    if (SaveSignal.isWanted(plan.settings())) {
+      int first = plan.ranks().getFirst();
+      SaveSignal.install(new StopRequest(first, session.shellSocket(first), () -> decided.getCount() > 0, terminal::say));
+    }
     Runtime.getRuntime().addShutdownHook(new Thread(this::onShutdown, "mca-shutdown"));
     List<SupervisedRank> started = ranks.values().stream().takeWhile(this::respawn).toList();
     var running = new AtomicInteger(started.size());

@@ -1,5 +1,7 @@
 package io.mca4j.launcher.supervise;
 
+import io.mca4j.launcher.control.SaveSignal;
+import io.mca4j.vprotocol.Checkpoints;
 import io.mca4j.launcher.control.Message;
 import io.mca4j.launcher.rank.RankMain;
 import io.mca4j.launcher.session.RankStatus;
@@ -89,6 +91,9 @@ final class SupervisedRank {
     Map<String, String> properties = new HashMap<>(plan.settings().frameworkProperties());
     properties.putAll(session.frameworkProperties(rank));
     properties.putAll(plan.properties());
+    if (SaveSignal.isWanted(plan.settings())) {
+      properties.put(SaveSignal.PROPERTY, "true");
+    }
     var identity =
         new Identity(
             plan.jobId(),
@@ -194,7 +199,7 @@ final class SupervisedRank {
     } else if (message instanceof Message.Exit exit) {
       announce(incarnation, exited(exit.status(), false));
     } else if (message instanceof Message.Fail fail) {
-      String who = fail.status() == 2 ? "" : "rank " + rank + " failed: ";
+      String who = fail.status() == 2 || fail.status() == Checkpoints.STOPPED_STATUS ? "" : "rank " + rank + " failed: ";
       announce(incarnation, new Failure(rank, fail.status(), who + fail.message(), false));
     } else if (message == Message.Event.SIGNALLED) {
       job.onSignalled(rank);
