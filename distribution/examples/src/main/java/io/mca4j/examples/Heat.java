@@ -14,7 +14,10 @@ import java.util.Locale;
  * above and below it.
  */
 public final class Heat {
-  private static final int STEPS_PER_CHECKPOINT = 1000;
+  /** A benchmark with a large grid wants them sooner. */
+  private static final int STEPS_PER_CHECKPOINT =
+      Math.max(1, Integer.getInteger("heat.checkpoint.steps", 1000));
+
   private static final int TAG = 0;
 
   private final Job job;
