@@ -1,5 +1,6 @@
 package io.mca4j.system.cluster;
 
+import java.util.Collections;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.Gson;
@@ -145,10 +146,17 @@ final class Hosts implements AutoCloseable {
 
   /** Returns the words that start a program on every host, in blocks of ranks. */
   List<Object> launcher(Launcher launcher, int ranksPerHost) {
+    return launcher(
+        launcher, IntStream.range(0, count * ranksPerHost).mapToObj(rank -> 1 + rank / ranksPerHost).toList());
+  }
+
+  /** Returns the words that start each rank on the host that the list gives, in blocks. */
+  List<Object> launcher(Launcher launcher, List<Integer> placement) {
     require(launcher.program);
     String hosts =
-        IntStream.rangeClosed(1, count)
-            .mapToObj(host -> "node" + host + ":" + ranksPerHost)
+        placement.stream()
+            .distinct()
+            .map(host -> "node" + host + ":" + Collections.frequency(placement, host))
             .collect(Collectors.joining(","));
     Path rsh = mca.dir().resolve("rsh");
     return switch (launcher) {
@@ -164,7 +172,7 @@ final class Hosts implements AutoCloseable {
               "-hosts",
               hosts,
               "-n",
-              count * ranksPerHost);
+              placement.size());
       case MPIRUN ->
           List.of(
               launcher.program,
@@ -184,7 +192,7 @@ final class Hosts implements AutoCloseable {
               "--host",
               hosts,
               "-n",
-              count * ranksPerHost);
+              placement.size());
     };
   }
 
@@ -226,6 +234,31 @@ final class Hosts implements AutoCloseable {
     start("ip", "link", "set", "port" + host, in ? List.of("master", "switch") : "nomaster")
         .awaitExit()
         .assertSuccess();
+  }
+
+  /** Has a host fall silent: it closes no socket, and neither its launcher's daemon nor a rank ends. */
+  void vanish(int host) {
+    plug(host, false);
+    signalHost(host, "STOP", "");
+  }
+
+  /** Kills all that runs on a host, and deletes its own files. */
+  void wipe(int host) {
+    signalHost(host, "KILL", "rm -rf \"sessions$0\"/* \"/proc/$holder/root/dev/shm\"/*");
+  }
+
+  /** The processes here are the test's own. It looks twice, for those that were being started. */
+  private void signalHost(int host, String signal, String then) {
+    String script =
+        """
+        holder=$(cat "node$0.pid")
+        for look in 1 2; do
+          for pid in $(find /proc/[0-9]*/ns/uts -lname "$(readlink "/proc/$holder/ns/uts" | tr '[]' '??')" | cut -d/ -f3); do
+            [ "$pid" = "$holder" ] || kill "-$1" "$pid"
+          done
+        done
+        """;
+    start("sh", "-c", script + then + "\nexit 0", host, signal).awaitExit().assertSuccess();
   }
 
   /** Limits what a host sends, at a rate in the words of tc. */

@@ -1,5 +1,12 @@
 package io.mca4j.system.cluster;
 
+import static org.awaitility.Awaitility.await;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.Tag;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import io.mca4j.system.recovery.Circle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -112,5 +119,42 @@ class SlurmTest {
     startCluster(2);
     mca.env("SLURM_PMIX_TIMEOUT", "10");
     assertArrived(srun("pmix", NODES, NODES, LastSend.class, NODES - 1, 14_000));
+  }
+
+  /** Submits the manual's script, and has its second run finish. */
+  private void assertRequeued(List<String> options, Consumer<String> whileRunning) throws IOException {
+    startCluster(2);
+    String page = Files.readString(Mca.PROJECT.resolve("docs/saving.md"));
+    int start = page.indexOf("#!/bin/sh");
+    Path script = mca.write("job.sbatch", page.substring(start, page.indexOf("```", start)));
+    Path output = mca.write("batch.out", "");
+    mca.env("MCA", Mca.SCRIPT.toString());
+    String id =
+        hosts.on(1, "sbatch", "--parsable", "--output=batch.out", options, script, Circle.class).assertSuccess().out().strip();
+    Callable<String> text = () -> Files.readString(output);
+    Callable<String> state = () -> hosts.on(1, "scontrol", "show", "job", id).out() + text.call();
+    ConditionFactory patience = await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(500));
+    patience.until(text, out -> out.contains("under way"));
+    whileRunning.accept(id);
+    patience.until(state, job -> job.contains("JobState=PENDING") && job.contains("Restarts=1"));
+    mca.write("go", "");
+    // Slurm would wait two minutes.
+    hosts.on(1, "scontrol", "update", "job", id, "StartTime=now+2").assertSuccess();
+    patience.until(state, job -> job.contains("JobState=COMPLETED"));
+    assertThat(Files.readString(output))
+        .containsSubsequence("the job stops after save 1", "resuming from save 1", "sum " + Circle.sum(2))
+        .doesNotContain("restart 1");
+  }
+
+  @Test
+  void aSignalledJobIsSavedAndRequeued() throws IOException {
+    assertRequeued(List.of(), id -> hosts.on(1, "scancel", "--signal=USR1", id).assertSuccess());
+  }
+
+  @Test
+  @Tag("soak")
+  void aJobThatReachesItsTimeLimitIsRequeuedAndFinishes() throws IOException {
+    // Slurm looks at time limits twice a minute, and may signal a minute early.
+    assertRequeued(List.of("--time=2", "--signal=USR1@30"), _ -> {});
   }
 }
