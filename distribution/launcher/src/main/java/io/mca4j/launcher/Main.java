@@ -41,6 +41,7 @@ public final class Main {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
     commands.put("run", RunCommand::new);
     commands.put("rank", RankCommand::new);
+    commands.put("save", SaveCommand::new);
     commands.put("info", InfoCommand::new);
     commands.put("ps", PsCommand::new);
     commands.put("top", TopCommand::new);
