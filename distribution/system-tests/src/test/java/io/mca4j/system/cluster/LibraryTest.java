@@ -71,7 +71,7 @@ class LibraryTest {
     String readme = Files.readString(Mca.PROJECT.resolve("README.md"));
     String program = readme.substring(readme.indexOf("```java\n") + "```java\n".length());
     mca.write("Hello.java", program.substring(0, program.indexOf("```")));
-    List<Object> java = mca.java(".");
+    List<Object> java = mca.java(mca.run("classpath", "openmpi").assertSuccess().out().strip());
     mca.startProgram(java, "Hello.java").awaitExit().assertSuccess();
     try (Hosts hosts = new Hosts(mca, 1)) {
       assertThat(readme)
