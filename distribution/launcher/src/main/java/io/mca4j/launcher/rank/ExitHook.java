@@ -3,6 +3,7 @@ package io.mca4j.launcher.rank;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.util.OptionalInt;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -10,12 +11,17 @@ import java.util.function.Consumer;
  * so the cause and the status are on that thread's stack, whatever the program has configured.
  */
 final class ExitHook extends Thread {
+  private final BooleanSupplier statusKnown;
   private final Consumer<OptionalInt> action;
   private OptionalInt status = OptionalInt.empty();
 
-  /** The action gets the exit status, 0 when the last thread has ended, or none for a signal. */
-  ExitHook(Consumer<OptionalInt> action) {
+  /**
+   * The action gets the exit status, 0 when the last thread has ended, or none for a signal. It
+   * also gets none if {@code statusKnown}, since reading the status takes time and may be denied.
+   */
+  ExitHook(BooleanSupplier statusKnown, Consumer<OptionalInt> action) {
     super("mca-clean-up");
+    this.statusKnown = statusKnown;
     this.action = action;
   }
 
@@ -24,7 +30,7 @@ final class ExitHook extends Thread {
     RuntimeThreads.releaseReserve();
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
       if (frame.getClassName().equals(Runtime.class.getName())) {
-        status = exitArgument();
+        status = statusKnown.getAsBoolean() ? OptionalInt.empty() : exitArgument();
       } else if (frame.getMethodName().equals("shutdown")
           && frame.getClassName().equals("java.lang.Shutdown")) {
         status = OptionalInt.of(0);

@@ -61,7 +61,7 @@ final class Rank {
 
   /** Selects the components and joins the job. From then on the rank ends when the JVM does. */
   void start() {
-    Runtime.getRuntime().addShutdownHook(new ExitHook(this::onExit));
+    Runtime.getRuntime().addShutdownHook(new ExitHook(ending::get, this::onExit));
     container.start();
     reporter.warn(container.awaitReady());
     container.service(Job.class);

@@ -43,7 +43,8 @@ final class RuntimeThreads extends ThreadGroup {
             () -> {
               try {
                 work.run();
-              } catch (IOException | RuntimeException e) {
+              } catch (Throwable e) {
+                // Otherwise an Error would end the last thread, and the JVM with status 0.
                 System.err.println("mca: the rank cannot start: " + e);
                 System.exit(1);
               }

@@ -11,13 +11,14 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The shared files of one job. Each is owner-only, and its maker holds a lock on it for as long as
  * it is mapped, so a file that can be locked is one that a dead process left behind.
  */
 final class SharedFiles {
-  private static final int ENOENT = 2;
+
   private static final int AT_FDCWD = -100;
   private static final int O_RDWR = 02;
   private static final int O_CREAT_EXCL = 0100 | 0200;
@@ -150,7 +151,7 @@ final class SharedFiles {
   static boolean isAbandoned(Path file) {
     long fd = open(file, 0);
     if (fd < 0) {
-      return fd == -ENOENT;
+      return fd == -Errno.ENOENT;
     }
     boolean unlocked = Syscall.FLOCK.call(fd, LOCK_EX_NB, 0) == 0;
     Syscall.CLOSE.call(fd, 0, 0);
@@ -160,15 +161,22 @@ final class SharedFiles {
   /**
    * Starts a process that removes the job's files if this one dies. It has a session of its own,
    * since a launcher kills a rank's whole process group.
+   *
+   * @return null if it cannot be started, which leaves the files to the next job's {@link #sweep}
    */
-  Process startSweeper() throws IOException {
+  @Nullable Process startSweeper() {
     // Without the dot, the prefix also covers the ranks that this process supervises.
     Path prefix =
         directory.toAbsolutePath().resolve(jobPrefix.substring(0, jobPrefix.length() - 1));
-    return new ProcessBuilder("setsid", "sh", "-c", SWEEPER, "mca4j-sm-sweeper", prefix.toString())
-        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-        .redirectError(ProcessBuilder.Redirect.DISCARD)
-        .start();
+    try {
+      return new ProcessBuilder(
+              "setsid", "sh", "-c", SWEEPER, "mca4j-sm-sweeper", prefix.toString())
+          .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+          .redirectError(ProcessBuilder.Redirect.DISCARD)
+          .start();
+    } catch (IOException _) {
+      return null;
+    }
   }
 
   private static long open(Path file, int flags) {

@@ -247,8 +247,14 @@ final class SmTransport implements Transport {
   }
 
   private void dismissSweeper() {
-    if (sweeper != null) {
-      sweeper.destroyForcibly().onExit().join();
+    try {
+      if (sweeper != null) {
+        // Not onExit, which needs a free thread in the common pool, and the program may hold them
+        // all.
+        sweeper.destroyForcibly().waitFor();
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
     }
   }
 }
