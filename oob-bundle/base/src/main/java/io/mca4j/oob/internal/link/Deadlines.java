@@ -102,7 +102,7 @@ final class Deadlines {
     return peer.session == Peer.Session.UNMET
         && own.edition() + peer.contacts.edition() == 0
         && (own.logged()
-            ? Connector.addresses(peer, routes.serving()).isEmpty()
-            : Connector.reaching(peer, routes.serving()) == null);
+            ? LinkChooser.addresses(peer, routes.serving()).isEmpty()
+            : LinkChooser.reaching(peer, routes.serving()) == null);
   }
 }

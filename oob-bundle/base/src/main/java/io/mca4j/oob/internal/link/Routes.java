@@ -84,12 +84,12 @@ public final class Routes {
         peer.wanted
             && peer.failure == null
             && (!lost || now - peer.routelessSinceNs > LOST_PEER_PROBE_NS);
-    boolean coming = due && Connector.connect(peer, serving) && !lost;
-    Connection best = Connector.best(peer, serving);
+    boolean coming = due && LinkChooser.connect(peer, serving) && !lost;
+    Connection best = LinkChooser.best(peer, serving);
     Connection route = best;
     for (Connection link : peer.connections) {
       if (link.isUsable()) {
-        if (link.isCurrent() ? Connector.hasBetterTwin(link) : best != null || !coming) {
+        if (link.isCurrent() ? LinkChooser.hasBetterTwin(link) : best != null || !coming) {
           link.retire();
         } else if (route == null) {
           route = link;
@@ -148,7 +148,7 @@ public final class Routes {
     Peer peer = link.peer;
     boolean lossy = link.mayHoldFrames();
     if (!link.isGreeted() && link.contact != null) {
-      Connector.reject(peer, new Peer.Address(link.transport, link.contact), reason);
+      LinkChooser.reject(peer, new Peer.Address(link.transport, link.contact), reason);
     }
     link.close();
     if (!lossy) {
@@ -189,7 +189,7 @@ public final class Routes {
   /** Describes a peer, given what its traffic has come to. */
   public PeerState describe(Peer peer, boolean finished, long sent, long received) {
     ActiveTransport by =
-        peer.route != null ? peer.route.transport : Connector.reaching(peer, serving);
+        peer.route != null ? peer.route.transport : LinkChooser.reaching(peer, serving);
     List<String> notes = new ArrayList<>(peer.notes);
     String state = peer.route != null ? "connected" : peer.wanted ? "connecting" : "idle";
     if (peer.failure != null) {

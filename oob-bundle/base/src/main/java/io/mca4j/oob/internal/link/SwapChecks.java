@@ -12,8 +12,8 @@ public record SwapChecks(Peers peers, Routes routes) {
           peer.route != null
               ? after.contains(peer.route.transport)
               : peer.failure != null
-                  || Connector.reaching(peer, after) != null
-                  || Connector.reaching(peer, before) == null;
+                  || LinkChooser.reaching(peer, after) != null
+                  || LinkChooser.reaching(peer, before) == null;
       if (!fine) {
         String names = String.join(", ", after.stream().map(transport -> transport.name).toList());
         String left = names.isEmpty() ? "no transport" : names;
@@ -38,7 +38,7 @@ public record SwapChecks(Peers peers, Routes routes) {
   /** Names a peer for which the preferred transport was tried and failed. */
   public Optional<String> passedOver() {
     for (Peer peer : peers.known()) {
-      ActiveTransport preferred = Connector.reaching(peer, routes.serving());
+      ActiveTransport preferred = LinkChooser.reaching(peer, routes.serving());
       if (peer.route != null
           && preferred != peer.route.transport
           && peer.rejected.stream().anyMatch(address -> address.transport() == preferred)) {

@@ -9,10 +9,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a link to a peer's best address, and chooses among the links that there are. */
-final class Connector {
+final class LinkChooser {
   private static final long RETRY_NS = 250_000_000;
 
-  private Connector() {}
+  private LinkChooser() {}
 
   /** Returns the link that messages should take, if one that will stay is ready. */
   static @Nullable Connection best(Peer peer, List<ActiveTransport> serving) {
