@@ -1,5 +1,7 @@
 package io.mca4j.selector;
 
+import static org.osgi.framework.wiring.BundleRevision.PACKAGE_NAMESPACE;
+
 import io.mca4j.framework.Framework;
 import io.mca4j.framework.McaComponent;
 import io.mca4j.framework.Param;
@@ -22,8 +24,6 @@ import org.osgi.framework.FrameworkEvent;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceEvent;
 import org.osgi.framework.hooks.bundle.EventHook;
-import org.osgi.framework.wiring.BundleRevision;
-import org.osgi.framework.wiring.BundleWire;
 import org.osgi.framework.wiring.BundleWiring;
 
 /** Builds the selector and connects it to the container's events. */
@@ -173,14 +173,9 @@ public final class Activator implements BundleActivator {
   }
 
   private static boolean imports(Bundle bundle, String packageName) {
-    for (BundleWire wire :
-        bundle.adapt(BundleWiring.class).getRequiredWires(BundleRevision.PACKAGE_NAMESPACE)) {
-      if (packageName.equals(
-          wire.getCapability().getAttributes().get(BundleRevision.PACKAGE_NAMESPACE))) {
-        return true;
-      }
-    }
-    return false;
+    return bundle.adapt(BundleWiring.class).getRequiredWires(PACKAGE_NAMESPACE).stream()
+        .map(wire -> wire.getCapability().getAttributes().get(PACKAGE_NAMESPACE))
+        .anyMatch(packageName::equals);
   }
 
   @Override

@@ -36,9 +36,7 @@ final class Candidates {
   /** Replaces the candidates, keeping the answers of those that have not changed. */
   void admit(List<ComponentBundle> components) {
     Map<Long, ComponentBundle> admitted = new HashMap<>();
-    for (ComponentBundle component : components) {
-      admitted.put(component.id(), component);
-    }
+    components.forEach(component -> admitted.put(component.id(), component));
     for (ComponentBundle earlier : bundles.values()) {
       if (!earlier.equals(admitted.get(earlier.id()))) {
         availabilities.remove(earlier.id());
@@ -58,11 +56,7 @@ final class Candidates {
 
   /** Has these candidates queried again. */
   void forget(Predicate<Candidate> which) {
-    for (Candidate candidate : all()) {
-      if (which.test(candidate)) {
-        availabilities.remove(candidate.id());
-      }
-    }
+    all().stream().filter(which).map(Candidate::id).forEach(availabilities::remove);
   }
 
   List<Candidate> all() {

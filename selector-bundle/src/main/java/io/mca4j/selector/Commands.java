@@ -16,7 +16,6 @@ import io.mca4j.selector.choice.Candidate;
 import io.mca4j.selector.choice.Evaluation;
 import io.mca4j.selector.choice.Evaluation.Outcome;
 import io.mca4j.selector.deploy.Deployments;
-import io.mca4j.selector.params.ParameterStore;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,32 +30,15 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 
 /** The selector's service. A command changes the input, runs a pass, and undoes it on failure. */
-final class Commands implements Selector {
+record Commands(
+    Host host,
+    Lifecycle lifecycle,
+    Reconciler reconciler,
+    Readiness readiness,
+    BundleIndex index,
+    Loader loader)
+    implements Selector {
   private static final Pass.Demand NO_NEW_PROBLEM = _ -> {};
-
-  private final Host host;
-  private final ParameterStore store;
-  private final Lifecycle lifecycle;
-  private final Reconciler reconciler;
-  private final Readiness readiness;
-  private final BundleIndex index;
-  private final Loader loader;
-
-  Commands(
-      Host host,
-      Lifecycle lifecycle,
-      Reconciler reconciler,
-      Readiness readiness,
-      BundleIndex index,
-      Loader loader) {
-    this.host = host;
-    this.lifecycle = lifecycle;
-    this.reconciler = reconciler;
-    this.readiness = readiness;
-    this.index = index;
-    this.loader = loader;
-    store = host.store();
-  }
 
   @Override
   public void awaitReady(Duration timeout) {
@@ -75,7 +57,7 @@ final class Commands implements Selector {
 
   @Override
   public List<ParameterState> parameters() {
-    return store.states();
+    return host.store().states();
   }
 
   @Override
@@ -90,22 +72,22 @@ final class Commands implements Selector {
 
   @Override
   public Change set(String key, String value) {
-    return lifecycle.command(pass -> change(pass, key, () -> store.setLive(key, value)));
+    return lifecycle.command(pass -> change(pass, key, () -> host.store().setLive(key, value)));
   }
 
   /** Applies the settings from Configuration Admin. */
   void configure(Map<String, String> settings) {
     if (!readiness.isReady()) {
       // Undoing these on a failure would start the job on other settings than the user's.
-      lifecycle.retryFirstSelection(() -> store.setConfiguration(settings));
+      lifecycle.retryFirstSelection(() -> host.store().setConfiguration(settings));
       return;
     }
     lifecycle.command(
         pass -> {
-          List<String> known = store.warnings();
-          change(pass, "", () -> store.setConfiguration(settings));
+          List<String> known = host.store().warnings();
+          change(pass, "", () -> host.store().setConfiguration(settings));
           // Unlike mca:set, this change has no caller to show its warnings.
-          store.warnings().stream()
+          host.store().warnings().stream()
               .filter(warning -> !known.contains(warning))
               .forEach(readiness::warnOfSetting);
         });
@@ -114,12 +96,12 @@ final class Commands implements Selector {
   /** {@code apply} changes the store and returns what undoes that. */
   private void change(Pass pass, String named, Supplier<Runnable> apply) {
     Map<String, String> before = new HashMap<>();
-    store.states().forEach(state -> before.put(state.key(), state.current().value()));
+    host.store().states().forEach(state -> before.put(state.key(), state.current().value()));
 
     Runnable undo = apply.get();
     List<ParameterState> touched = new ArrayList<>();
     List<String> changed = new ArrayList<>();
-    for (ParameterState state : store.states()) {
+    for (ParameterState state : host.store().states()) {
       if (!state.current().value().equals(before.get(state.key()))) {
         changed.add(state.key());
         pass.step(
@@ -174,20 +156,15 @@ final class Commands implements Selector {
       throw noFramework(framework);
     }
     reconciler.reconcile(new Pass());
+    String key = framework + "_" + component + "_priority";
     Pass.Demand leads =
         evaluations -> {
           Optional<String> obstacle = selection.obstacle(component, evaluations);
           if (obstacle.isPresent() || !leads(component, evaluations)) {
-            throw new McaException(
-                host.from(
-                    framework,
-                    "cannot swap to "
-                        + component
-                        + ": "
-                        + obstacle.orElseGet(
-                            () ->
-                                store.describe(framework + "_" + component + "_priority")
-                                    + " keeps it behind.")));
+            throw cannotSwap(
+                framework,
+                component,
+                obstacle.orElseGet(() -> host.store().describe(key) + " keeps it behind."));
           }
         };
     List<Evaluation> evaluations = selection.evaluations();
@@ -212,26 +189,26 @@ final class Commands implements Selector {
             .max()
             .orElse(-1);
     if (highest == Integer.MAX_VALUE) {
-      throw new McaException(
-          host.from(
-              framework,
-              "cannot swap to "
-                  + component
-                  + ": another component has the highest possible priority. Lower that first."));
+      throw cannotSwap(
+          framework,
+          component,
+          "another component has the highest possible priority. Lower that first.");
     }
-    String key = framework + "_" + component + "_priority";
+
     String priority = Integer.toString(Math.max(highest, -1) + 1);
     boolean optIn =
         evaluations.stream()
-            .anyMatch(
-                evaluation ->
-                    evaluation.candidate().name().equals(component)
-                        && evaluation.candidate().priority() < 0);
+            .map(Evaluation::candidate)
+            .anyMatch(each -> each.name().equals(component) && each.priority() < 0);
     pass.demand(framework, leads);
-    change(pass, key, () -> store.setLive(key, priority));
+    change(pass, key, () -> host.store().setLive(key, priority));
     if (optIn) {
       pass.step(framework + ": to take " + component + " out again, set " + key + " to -1");
     }
+  }
+
+  private McaException cannotSwap(String framework, String component, String why) {
+    return new McaException(host.from(framework, "cannot swap to " + component + ": " + why));
   }
 
   private McaException noFramework(String name) {

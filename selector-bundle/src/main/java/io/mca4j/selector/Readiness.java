@@ -91,7 +91,7 @@ final class Readiness {
       lines.stream().filter(line -> !printed.contains(line)).forEach(host::print);
       printed = lines;
     }
-    failure = shortfall == null || (ready && allSelected(selections)) ? null : shortfall;
+    failure = ready && selections.stream().allMatch(Selection::isSelected) ? null : shortfall;
     if (shortfall == null && !ready) {
       host.store().started();
       ready = true;
@@ -100,10 +100,6 @@ final class Readiness {
       announce(selections);
     }
     attempted.countDown();
-  }
-
-  private static boolean allSelected(List<Selection<?>> selections) {
-    return selections.stream().allMatch(Selection::isSelected);
   }
 
   private void announce(List<Selection<?>> selections) {

@@ -47,31 +47,17 @@ final class Report {
     this.base = base;
     String name = framework.info().name();
     Map<Long, OpenModule<M>> unlisted = new LinkedHashMap<>();
-    for (OpenModule<M> each : inUse.draining().keySet()) {
-      unlisted.put(each.candidate.id(), each);
-    }
-    for (OpenModule<M> each : inUse.serving()) {
-      unlisted.put(each.candidate.id(), each);
-    }
+    inUse.draining().keySet().forEach(each -> unlisted.put(each.candidate.id(), each));
+    inUse.serving().forEach(each -> unlisted.put(each.candidate.id(), each));
     for (Evaluation evaluation : evaluations) {
       Candidate candidate = evaluation.candidate();
       OpenModule<M> open = unlisted.remove(candidate.id());
-      add(
-          evaluation,
-          candidates.source(candidate),
-          open,
-          inUse,
-          refusal,
-          prioritySource(name, candidate, parameters));
+      String source = prioritySource(name, candidate, parameters);
+      add(evaluation, candidates.source(candidate), open, inUse, refusal, source);
     }
     for (OpenModule<M> open : unlisted.values()) {
-      add(
-          new Evaluation(open.candidate, Outcome.EXCLUDED, "is no longer a candidate"),
-          open.source,
-          open,
-          inUse,
-          refusal,
-          "as when it was selected");
+      var gone = new Evaluation(open.candidate, Outcome.EXCLUDED, "is no longer a candidate");
+      add(gone, open.source, open, inUse, refusal, "as when it was selected");
     }
   }
 
@@ -96,14 +82,8 @@ final class Report {
               ? "; but the selection is not complete"
               : "; but the framework refused the change: " + refusal;
     }
-    rows.add(
-        new Row(
-            evaluation.candidate(),
-            source,
-            open == null ? null : open.module,
-            state,
-            prioritySource,
-            reason));
+    M module = open == null ? null : open.module;
+    rows.add(new Row(evaluation.candidate(), source, module, state, prioritySource, reason));
   }
 
   private static State idleState(Outcome outcome) {

@@ -216,10 +216,8 @@ final class Selection<M extends McaModule> {
     refusedWinners = null;
     refusal = null;
     if (!info.swappable() && !inUse.serving().isEmpty() && !forced) {
-      if (!winners.stream()
-          .map(Candidate::id)
-          .toList()
-          .equals(inUse.serving().stream().map(each -> each.candidate.id()).toList())) {
+      List<Long> serving = inUse.serving().stream().map(each -> each.candidate.id()).toList();
+      if (!serving.equals(winners.stream().map(Candidate::id).toList())) {
         refuse(
             winners,
             new McaException(Kind.UNSUPPORTED, "it cannot be swapped in a running job"),
@@ -325,22 +323,16 @@ final class Selection<M extends McaModule> {
   private void refuse(List<Candidate> winners, McaException cause, boolean strict) {
     refusedWinners = winners;
     refusal = TimedCall.describe(cause);
-    StringBuilder text =
-        new StringBuilder(isSelected() ? "the change is refused: " : "").append(refusal);
+    List<String> lines = new ArrayList<>();
+    lines.add((isSelected() ? "the change is refused: " : "") + refusal);
     if (!isSelected() && winners.stream().allMatch(Candidate::builtIn)) {
       // A framework that will not start empty-handed cannot know why it got nothing better.
       evaluations.stream()
           .filter(each -> !each.wins())
-          .forEach(
-              each ->
-                  text.append("\n  ")
-                      .append(each.candidate().label())
-                      .append(' ')
-                      .append(each.reason()));
-      stopped.forEach(
-          name -> text.append("\n  ").append(name).append(" is installed, but not started"));
+          .forEach(each -> lines.add(each.candidate().label() + " " + each.reason()));
+      stopped.forEach(name -> lines.add(name + " is installed, but not started"));
     }
-    String message = host.from(info.name(), text.toString());
+    String message = host.from(info.name(), String.join("\n  ", lines));
     if (strict) {
       throw cause instanceof ParameterException
           ? new ParameterException(message)

@@ -48,12 +48,7 @@ final class ServingModules<M extends McaModule> {
 
   /** Returns the serving module that came from this bundle, or from none. */
   @Nullable OpenModule<M> servingFrom(@Nullable ComponentBundle source) {
-    for (OpenModule<M> each : serving) {
-      if (Objects.equals(each.source, source)) {
-        return each;
-      }
-    }
-    return null;
+    return serving.stream().filter(m -> Objects.equals(m.source, source)).findFirst().orElse(null);
   }
 
   /** Returns whether a serving module's bundle is going, so that a change cannot be refused. */

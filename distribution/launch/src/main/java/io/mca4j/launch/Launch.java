@@ -83,17 +83,9 @@ public final class Launch {
       scratch = Files.createTempDirectory("mca4j-launch");
       Path out = scratch.resolve("out");
       Path err = scratch.resolve("err");
+      Path mca = Installation.unpack(scratch.resolve("mca4j")).home().resolve("bin/mca");
       List<String> command =
-          new ArrayList<>(
-              List.of(
-                  "sh",
-                  Installation.unpack(scratch.resolve("mca4j"))
-                      .home()
-                      .resolve("bin/mca")
-                      .toString(),
-                  "run",
-                  "-n",
-                  Integer.toString(ranks)));
+          new ArrayList<>(List.of("sh", mca.toString(), "run", "-n", Integer.toString(ranks)));
       command.addAll(options);
       Collections.addAll(
           command,

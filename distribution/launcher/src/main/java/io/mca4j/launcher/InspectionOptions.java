@@ -42,25 +42,18 @@ final class InspectionOptions {
 
   /** Runs the plan as these options change it, and returns the exit status. */
   int run(JobPlan plan, Session session, Rendezvous rendezvous) throws InterruptedException {
-    JobPlan debugged = debug == null ? plan : plan.withRankOptions(debugger(debug, plan.size()));
+    Map<Integer, String> options = debug == null ? Map.of() : debugger(debug, plan.size());
     if (profile == null && trace == null) {
-      return new SupervisedJob(debugged, session, rendezvous).run();
+      return new SupervisedJob(plan.with(Map.of(), options), session, rendezvous).run();
     }
-    Outputs outputs =
-        new Outputs(
-            profile,
-            trace,
-            plan.jobId(),
-            plan.properties().getOrDefault(Container.PROGRAM, ""),
-            plan.size());
+    String program = plan.properties().getOrDefault(Container.PROGRAM, "");
+    Outputs outputs = new Outputs(profile, trace, plan.jobId(), program, plan.size());
     boolean writes = plan.ranks().contains(0);
     if (writes) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> outputs.write(1), "mca-profile"));
     }
-    int status =
-        new SupervisedJob(
-                debugged.withProperties(outputs.frameworkProperties()), session, rendezvous)
-            .run();
+    JobPlan recorded = plan.with(outputs.frameworkProperties(), options);
+    int status = new SupervisedJob(recorded, session, rendezvous).run();
     // A rank that fails has its launcher kill the others, perhaps before rank 0 could write.
     return writes || status != 0 ? outputs.write(status) : status;
   }

@@ -22,6 +22,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A one-rank container that runs no program, in a temporary folder that goes with it. */
 final class ScratchContainer implements AutoCloseable {
+  private static final String SOCKET = "shell";
+
   private final Path folder;
   private final Container container;
   private final AtomicBoolean closed = new AtomicBoolean();
@@ -45,7 +47,7 @@ final class ScratchContainer implements AutoCloseable {
     }
     var properties = new HashMap<>(settings.frameworkProperties());
     if (shell) {
-      properties.put("mca4j.shell.socket", socketIn(folder).toString());
+      properties.put("mca4j.shell.socket", folder.resolve(SOCKET).toString());
     }
     // With a launcher the same components are selected as under mca run.
     var launcher =
@@ -75,7 +77,7 @@ final class ScratchContainer implements AutoCloseable {
   }
 
   Path shellSocket() {
-    return socketIn(folder);
+    return folder.resolve(SOCKET);
   }
 
   /** Waits for the first selection, and shows the warnings as a job would. */
@@ -91,9 +93,5 @@ final class ScratchContainer implements AutoCloseable {
       container.close();
       Sessions.remove(folder);
     }
-  }
-
-  private static Path socketIn(Path folder) {
-    return folder.resolve("shell");
   }
 }

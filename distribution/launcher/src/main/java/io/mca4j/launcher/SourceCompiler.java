@@ -38,13 +38,9 @@ final class SourceCompiler {
     List<JavaFileObject> source =
         List.of(new Source(file, text.startsWith("\uFEFF") ? text.substring(1) : text));
     var messages = new StringWriter();
-    CompilationUnitTree unit =
-        ((JavacTask)
-                compiler.getTask(
-                    new StringWriter(), null, null, List.of("-proc:none"), null, source))
-            .parse()
-            .iterator()
-            .next();
+    var parser =
+        compiler.getTask(new StringWriter(), null, null, List.of("-proc:none"), null, source);
+    CompilationUnitTree unit = ((JavacTask) parser).parse().iterator().next();
     String packageName = unit.getPackageName() == null ? "" : unit.getPackageName().toString();
 
     Files.createDirectories(classes);

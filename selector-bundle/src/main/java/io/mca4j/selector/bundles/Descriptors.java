@@ -10,14 +10,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Enumeration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.stream.Stream;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParser;
@@ -66,29 +64,23 @@ final class Descriptors {
         : Optional.of(new ComponentBundle(bundle, handler.found.getFirst()));
   }
 
-  private static Set<URL> entriesMatching(Bundle bundle, String path) {
+  private static Stream<URL> entriesMatching(Bundle bundle, String path) {
     int slash = path.lastIndexOf('/');
-    Enumeration<URL> found =
-        bundle.findEntries(path.substring(0, slash + 1), path.substring(slash + 1), false);
-    Set<URL> urls = new TreeSet<>(Comparator.comparing(URL::getPath));
-    if (found != null) {
-      urls.addAll(Collections.list(found));
-    }
-    return urls;
+    return Stream.ofNullable(
+            bundle.findEntries(path.substring(0, slash + 1), path.substring(slash + 1), false))
+        .flatMap(found -> Collections.list(found).stream())
+        .sorted(Comparator.comparing(URL::getPath));
   }
 
   private static Collection<URL> entries(Bundle bundle, String header) {
     Map<String, URL> entries = new LinkedHashMap<>();
     for (String item : header.split(",", -1)) {
       String path = item.strip();
-      if (path.contains("*")) {
-        entriesMatching(bundle, "/" + path).forEach(url -> entries.put(url.getPath(), url));
-      } else {
-        URL url = bundle.getEntry(path);
-        if (url != null) {
-          entries.put(url.getPath(), url);
-        }
-      }
+      Stream<URL> urls =
+          path.contains("*")
+              ? entriesMatching(bundle, "/" + path)
+              : Stream.ofNullable(bundle.getEntry(path));
+      urls.forEach(url -> entries.put(url.getPath(), url));
     }
     return entries.values();
   }

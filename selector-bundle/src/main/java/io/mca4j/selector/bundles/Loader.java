@@ -243,12 +243,8 @@ public final class Loader {
   public void unload(
       List<ComponentBundle> components, Collection<Bundle> doomed, Consumer<String> warn) {
     disabled.removeIf(bundle -> bundle.getState() != Bundle.ACTIVE);
-    List<Bundle> stale = new ArrayList<>();
-    for (Bundle bundle : touched) {
-      if (!isLoaded(bundle) && !disabled.contains(bundle)) {
-        stale.add(bundle);
-      }
-    }
+    List<Bundle> stale = new ArrayList<>(touched);
+    stale.removeIf(bundle -> isLoaded(bundle) || disabled.contains(bundle));
     stale.forEach(touched::remove);
     Set<Bundle> idle = new HashSet<>(stale);
     for (ComponentBundle component : components) {

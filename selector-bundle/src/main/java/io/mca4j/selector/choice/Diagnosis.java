@@ -50,8 +50,11 @@ public final class Diagnosis {
       boolean routine =
           evaluation.outcome() == Outcome.EXCLUDED
               || (candidate.isRefused(Availability.Cause.DECLINED) && !candidate.deployed());
-      if (routine) {
-        unmetPriority(rules, candidate, evaluations).ifPresent(warnings::add);
+      String name = candidate.name();
+      int priority = candidate.override().orElse(-1);
+      if (routine && wouldServe(rules, evaluations, name, priority)) {
+        String lead = "running without " + name + " in spite of " + setting(rules, name, priority);
+        obstacle(name, evaluations, Set.of()).ifPresent(cause -> warnings.add(lead + ": " + cause));
       }
     }
     return warnings;
@@ -70,38 +73,12 @@ public final class Diagnosis {
     priorities.forEach(
         (name, priority) -> {
           if (wouldServe(rules, evaluations, name, priority)) {
+            String asks = setting(rules, name, priority) + " asks for " + name + ", but ";
             obstacle(name, evaluations, stopped)
-                .ifPresent(
-                    cause ->
-                        problems.put(
-                            name,
-                            setting(rules, name, priority)
-                                + " asks for "
-                                + name
-                                + ", but "
-                                + cause));
+                .ifPresent(cause -> problems.put(name, asks + cause));
           }
         });
     return problems;
-  }
-
-  /** Returns why a component cannot run, if its priority parameter would have made it serve. */
-  private static Optional<String> unmetPriority(
-      Rules rules, Candidate candidate, List<Evaluation> evaluations) {
-    String name = candidate.name();
-    int priority = candidate.override().orElse(-1);
-    if (!wouldServe(rules, evaluations, name, priority)) {
-      return Optional.empty();
-    }
-    return obstacle(name, evaluations, Set.of())
-        .map(
-            cause ->
-                "running without "
-                    + name
-                    + " in spite of "
-                    + setting(rules, name, priority)
-                    + ": "
-                    + cause);
   }
 
   /** Returns whether this priority, and not the include list, calls on a component to serve. */
@@ -110,12 +87,8 @@ public final class Diagnosis {
     if (priority < 0 || !rules.admits(name) || rules.included().contains(name)) {
       return false;
     }
-    for (Evaluation other : evaluations) {
-      if (rules.policy() == Policy.ONE && other.wins() && other.candidate().priority() > priority) {
-        return false;
-      }
-    }
-    return true;
+    return rules.policy() != Policy.ONE
+        || evaluations.stream().noneMatch(e -> e.wins() && e.candidate().priority() > priority);
   }
 
   private static String setting(Rules rules, String name, int priority) {

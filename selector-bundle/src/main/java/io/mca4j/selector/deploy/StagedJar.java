@@ -20,19 +20,9 @@ import org.osgi.framework.Constants;
 import org.osgi.framework.Version;
 
 /** A private, verified copy of a bundle's jar, which whoever writes the original cannot change. */
-final class StagedJar implements AutoCloseable {
+record StagedJar(Path copy, Manifest manifest, long checksum) implements AutoCloseable {
   private static final long MAX_BYTES = 256L << 20;
   private static final long MAX_UNPACKED_BYTES = 4 * MAX_BYTES;
-
-  private final Path copy;
-  private final Manifest manifest;
-  private final long checksum;
-
-  private StagedJar(Path copy, Manifest manifest, long checksum) {
-    this.copy = copy;
-    this.manifest = manifest;
-    this.checksum = checksum;
-  }
 
   /** Copies and checks a jar, or throws {@link McaException} with what is wrong with it. */
   static StagedJar stage(Path jar, Path workspace) {
@@ -99,11 +89,8 @@ final class StagedJar implements AutoCloseable {
   }
 
   String symbolicName() {
-    return manifest
-        .getMainAttributes()
-        .getValue(Constants.BUNDLE_SYMBOLICNAME)
-        .split(";", 2)[0]
-        .strip();
+    String header = manifest.getMainAttributes().getValue(Constants.BUNDLE_SYMBOLICNAME);
+    return header.split(";", 2)[0].strip();
   }
 
   Version version() {

@@ -108,9 +108,8 @@ final class FileParser {
             throw error(
                 "'" + UserText.shown(key) + "' is not a parameter name. Write --mca KEY VALUE.");
           }
-          String missing = "--mca " + UserText.shown(key) + " needs a value.";
           if (atLineEnd() || atOption()) {
-            throw error(missing);
+            throw error("--mca " + UserText.shown(key) + " needs a value.");
           }
           add(key, word(), optionLine);
         }
@@ -258,12 +257,7 @@ final class FileParser {
   }
 
   static boolean isName(String word) {
-    for (int i = 0; i < word.length(); i++) {
-      if (!isNamePart(word.charAt(i))) {
-        return false;
-      }
-    }
-    return !word.isEmpty();
+    return !word.isEmpty() && word.chars().allMatch(c -> isNamePart((char) c));
   }
 
   private static boolean isNamePart(char c) {

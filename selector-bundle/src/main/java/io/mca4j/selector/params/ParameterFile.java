@@ -28,12 +28,9 @@ record ParameterFile(List<RawSetting> entries, Map<String, String> exports) {
       bytes = in.readNBytes(MAX_BYTES + 1);
     } catch (NoSuchFileException e) {
       return Optional.empty();
-    } catch (AccessDeniedException e) {
-      throw new ParameterException(
-          "Cannot read the parameter file " + path + ": permission denied.");
     } catch (IOException e) {
-      throw new ParameterException(
-          "Cannot read the parameter file " + path + ": " + e.getMessage() + ".");
+      String why = e instanceof AccessDeniedException ? "permission denied" : e.getMessage();
+      throw new ParameterException("Cannot read the parameter file " + path + ": " + why + ".");
     }
     if (bytes.length > MAX_BYTES) {
       throw new ParameterException(

@@ -135,11 +135,7 @@ public final class ParameterStore implements Parameters {
     ParameterTable table = resolution.table();
     Declaration declaration = table.find(key);
     if (declaration == null) {
-      throw new ParameterException(
-          UserText.shown(key)
-              + " is not a parameter of any installed bundle. The nearest name is "
-              + table.nearest(key)
-              + ".");
+      throw new ParameterException(UserText.shown(key) + table.whyUnknown(key));
     }
     String text;
     try {

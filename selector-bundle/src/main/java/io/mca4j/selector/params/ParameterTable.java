@@ -74,6 +74,11 @@ final class ParameterTable {
     return UserText.nearest(key, byKey.keySet());
   }
 
+  /** Returns the rest of a sentence that starts with a key that is not declared. */
+  String whyUnknown(String key) {
+    return " is not a parameter of any installed bundle. The nearest name is " + nearest(key) + ".";
+  }
+
   List<String> warnings() {
     return warnings;
   }
@@ -120,38 +125,11 @@ final class ParameterTable {
 
   private void declareFramework(String name, boolean live) {
     var owner = new Owner(name, "base");
-    put(
-        Declaration.builtIn(
-            name,
-            owner,
-            Param.Type.LIST,
-            Role.SELECTION,
-            "",
-            2,
-            live,
-            "The "
-                + name
-                + " components to use (a,b) or, after ^, to leave out (^a,b). Empty allows all."));
-    put(
-        Declaration.builtIn(
-            name + "_base_include",
-            owner,
-            Param.Type.LIST,
-            Role.INCLUDE,
-            "",
-            9,
-            live,
-            "An older spelling of " + name + "=a,b."));
-    put(
-        Declaration.builtIn(
-            name + "_base_exclude",
-            owner,
-            Param.Type.LIST,
-            Role.EXCLUDE,
-            "",
-            9,
-            live,
-            "An older spelling of " + name + "=^a,b."));
+    String help = "The " + name + " components to use (a,b) or, after ^, to leave out (^a,b).";
+    put(list(name, owner, Role.SELECTION, 2, live, help + " Empty allows all."));
+    String older = "An older spelling of " + name;
+    put(list(name + "_base_include", owner, Role.INCLUDE, 9, live, older + "=a,b."));
+    put(list(name + "_base_exclude", owner, Role.EXCLUDE, 9, live, older + "=^a,b."));
     put(
         Declaration.builtIn(
             name + "_base_verbose",
@@ -217,6 +195,11 @@ final class ParameterTable {
             "false",
             2,
             "Makes an unknown parameter an error instead of a warning."));
+  }
+
+  private static Declaration list(
+      String key, Owner owner, Role role, int level, boolean live, String help) {
+    return Declaration.builtIn(key, owner, Param.Type.LIST, role, "", level, live, help);
   }
 
   private static Declaration job(

@@ -59,12 +59,9 @@ final class Resolution {
       }
     }
     for (Declaration declaration : table.all()) {
+      var entry = new RawSetting(declaration.key(), declaration.byDefault(), Source.DEFAULT);
       try {
-        readingsOf(declaration.key())
-            .add(
-                new Reading(
-                    new RawSetting(declaration.key(), declaration.byDefault(), Source.DEFAULT),
-                    declaration.read(declaration.byDefault(), _ -> {})));
+        readingsOf(entry.key()).add(new Reading(entry, declaration.read(entry.value(), _ -> {})));
       } catch (BadValue e) {
         throw new IllegalStateException(
             "The default of " + declaration.key() + " was checked when it was declared", e);
@@ -118,11 +115,7 @@ final class Resolution {
   List<String> unknownKeys() {
     return capped(
         unknown.values().stream().filter(this::meantAsParameter).toList(),
-        entry ->
-            entry.describe()
-                + " is not a parameter of any installed bundle. The nearest name is "
-                + table.nearest(entry.key())
-                + ".");
+        entry -> entry.describe() + table.whyUnknown(entry.key()));
   }
 
   List<ParameterState> states() {
@@ -208,11 +201,7 @@ final class Resolution {
 
   private void repeated(RawSetting stronger, RawSetting weaker) {
     if (stronger.file().isEmpty()) {
-      errors.add(
-          stronger.describe()
-              + " conflicts with "
-              + weaker.describe()
-              + ". Give only one of them.");
+      conflict(stronger, weaker);
     } else {
       warnings.add(
           weaker.describe()
@@ -224,6 +213,10 @@ final class Resolution {
               + stronger.line()
               + ".");
     }
+  }
+
+  private void conflict(RawSetting a, RawSetting b) {
+    errors.add(a.describe() + " conflicts with " + b.describe() + ". Give only one of them.");
   }
 
   private void addUnknown(RawSetting entry) {
@@ -246,11 +239,7 @@ final class Resolution {
       RawSetting included = include.getFirst().entry();
       RawSetting excluded = exclude.getFirst().entry();
       if (!included.sameLayer(excluded) || !included.file().isEmpty()) {
-        errors.add(
-            included.describe()
-                + " conflicts with "
-                + excluded.describe()
-                + ". Give only one of them.");
+        conflict(included, excluded);
       }
     }
   }
@@ -268,10 +257,7 @@ final class Resolution {
   }
 
   private static <T> List<String> capped(List<T> items, Function<T, String> message) {
-    var messages = new ArrayList<String>();
-    for (T item : items.subList(0, Math.min(items.size(), MAX_MESSAGES))) {
-      messages.add(message.apply(item));
-    }
+    var messages = new ArrayList<>(items.stream().limit(MAX_MESSAGES).map(message).toList());
     if (items.size() > MAX_MESSAGES) {
       messages.add("There are " + (items.size() - MAX_MESSAGES) + " more like these.");
     }

@@ -1,9 +1,10 @@
 package io.mca4j.selector.params;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.mca4j.framework.ParameterException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,11 +78,8 @@ record Snapshot(List<RawSetting> entries, Map<String, String> exports, String de
     snapshot.entries.addAll(given);
     for (Map.Entry<String, String> variable : new TreeMap<>(environment).entrySet()) {
       if (variable.getKey().startsWith(ENVIRONMENT_PREFIX)) {
-        snapshot.entries.add(
-            new RawSetting(
-                variable.getKey().substring(ENVIRONMENT_PREFIX.length()),
-                variable.getValue(),
-                Source.ENVIRONMENT));
+        String key = variable.getKey().substring(ENVIRONMENT_PREFIX.length());
+        snapshot.entries.add(new RawSetting(key, variable.getValue(), Source.ENVIRONMENT));
       }
     }
     for (Path tune : tunes.reversed()) {
@@ -101,12 +100,7 @@ record Snapshot(List<RawSetting> entries, Map<String, String> exports, String de
   }
 
   Optional<RawSetting> strongest(String key) {
-    for (RawSetting entry : entries) {
-      if (entry.key().equals(key)) {
-        return Optional.of(entry);
-      }
-    }
-    return Optional.empty();
+    return entries.stream().filter(entry -> entry.key().equals(key)).findFirst();
   }
 
   /** Returns framework properties whose values are plain ASCII on one line. */
@@ -115,14 +109,9 @@ record Snapshot(List<RawSetting> entries, Map<String, String> exports, String de
     properties.put(PROPERTY, join(FORMAT, defaultSessionDir));
     for (int i = 0; i < entries.size(); i++) {
       RawSetting entry = entries.get(i);
-      properties.put(
-          PROPERTY + "." + i,
-          join(
-              entry.key(),
-              entry.value(),
-              entry.source().name(),
-              entry.file(),
-              Integer.toString(entry.line())));
+      String line = Integer.toString(entry.line());
+      String text = join(entry.key(), entry.value(), entry.source().name(), entry.file(), line);
+      properties.put(PROPERTY + "." + i, text);
     }
     return properties;
   }
@@ -140,13 +129,9 @@ record Snapshot(List<RawSetting> entries, Map<String, String> exports, String de
     var entries = new ArrayList<RawSetting>();
     for (String text : encoded) {
       List<String> fields = split(text);
-      entries.add(
-          new RawSetting(
-              fields.get(0),
-              fields.get(1),
-              Source.valueOf(fields.get(2)),
-              fields.get(3),
-              Integer.parseInt(fields.get(4))));
+      Source source = Source.valueOf(fields.get(2));
+      int line = Integer.parseInt(fields.get(4));
+      entries.add(new RawSetting(fields.get(0), fields.get(1), source, fields.get(3), line));
     }
     return new Snapshot(entries, Map.of(), head.get(1));
   }
@@ -228,18 +213,10 @@ record Snapshot(List<RawSetting> entries, Map<String, String> exports, String de
   }
 
   private static String join(String... fields) {
-    var encoded = new ArrayList<String>();
-    for (String field : fields) {
-      encoded.add(URLEncoder.encode(field, StandardCharsets.UTF_8));
-    }
-    return String.join(",", encoded);
+    return String.join(",", Stream.of(fields).map(f -> URLEncoder.encode(f, UTF_8)).toList());
   }
 
   private static List<String> split(String text) {
-    var fields = new ArrayList<String>();
-    for (String field : text.split(",", -1)) {
-      fields.add(URLDecoder.decode(field, StandardCharsets.UTF_8));
-    }
-    return fields;
+    return Stream.of(text.split(",", -1)).map(field -> URLDecoder.decode(field, UTF_8)).toList();
   }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Reads the types that are made of words. */
 final class Values {
@@ -59,13 +60,7 @@ final class Values {
   }
 
   static List<String> list(String text) {
-    var items = new ArrayList<String>();
-    for (String item : text.split(",", -1)) {
-      if (!UserText.strip(item).isEmpty()) {
-        items.add(UserText.strip(item));
-      }
-    }
-    return List.copyOf(items);
+    return Stream.of(text.split(",", -1)).map(UserText::strip).filter(s -> !s.isEmpty()).toList();
   }
 
   /** Returns the names in a selection list, the first with its {@code ^} if it has one. */

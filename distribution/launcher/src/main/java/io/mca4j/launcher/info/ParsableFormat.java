@@ -17,16 +17,14 @@ public final class ParsableFormat {
     var format = new ParsableFormat();
     for (FrameworkState framework : inventory.frameworks()) {
       String name = framework.info().name();
-      framework
-          .components()
-          .forEach(component -> format.component(name, component, question.explains(name)));
+      for (ComponentState component : framework.components()) {
+        format.component(name, component, question.explains(name));
+      }
+      String prefix = "mca:" + name + ":base:detail:";
       framework
           .details()
           .forEach(
-              (fact, value) ->
-                  format.line(
-                      "mca:" + name + ":base:detail:" + fact.replaceAll("[^\\p{Alnum}]", "_"),
-                      value));
+              (fact, value) -> format.line(prefix + fact.replaceAll("[^\\p{Alnum}]", "_"), value));
     }
     for (ParameterState parameter : inventory.parameters()) {
       format.parameter(parameter, parameter.key());

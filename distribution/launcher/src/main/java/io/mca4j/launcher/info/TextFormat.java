@@ -60,13 +60,7 @@ public final class TextFormat {
       table.row(
           framework.info().name(),
           framework.components().stream()
-              .map(
-                  component ->
-                      component.name()
-                          + " "
-                          + component.version()
-                          + " "
-                          + Reports.word(component.state()))
+              .map(each -> each.name() + " " + each.version() + " " + Reports.word(each.state()))
               .collect(Collectors.joining(", ")));
     }
     return table.toString();
@@ -81,25 +75,21 @@ public final class TextFormat {
     var out = new StringBuilder();
     set.stream()
         .limit(MAX_SETTINGS_IN_SUMMARY)
-        .forEach(
-            parameter ->
-                out.append(parameter.key())
-                    .append(" = ")
-                    .append(Reports.setting(parameter.current()))
-                    .append('\n'));
+        .forEach(parameter -> out.append(assignment(parameter)));
     return set.size() > MAX_SETTINGS_IN_SUMMARY
         ? out + "and " + (set.size() - MAX_SETTINGS_IN_SUMMARY) + " more that are set\n"
         : out.toString();
   }
 
+  private static String assignment(ParameterState parameter) {
+    return parameter.key() + " = " + Reports.setting(parameter.current()) + "\n";
+  }
+
   private static String parameter(ParameterState parameter) {
-    var out =
-        new StringBuilder(parameter.key() + " = " + Reports.setting(parameter.current()) + "\n");
+    var out = new StringBuilder(assignment(parameter));
     parameter
         .hidden()
-        .forEach(
-            hidden ->
-                out.append(INDENT).append("hides ").append(Reports.setting(hidden)).append('\n'));
+        .forEach(each -> out.append(INDENT + "hides " + Reports.setting(each) + "\n"));
     out.append(INDENT)
         .append(Reports.word(parameter.type()))
         .append(", level ")

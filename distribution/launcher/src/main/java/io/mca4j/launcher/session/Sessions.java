@@ -5,16 +5,14 @@ import io.mca4j.framework.ParameterException;
 import io.mca4j.shell.wire.Codec;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -242,26 +240,15 @@ public final class Sessions {
   }
 
   /** Removes a folder as far as it can, following no link. The next run takes what is left. */
-  public static void remove(Path folder) {
+  public static void remove(Path path) {
     try {
-      Files.walkFileTree(
-          folder,
-          new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes)
-                throws IOException {
-              Files.deleteIfExists(file);
-              return FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult postVisitDirectory(Path directory, @Nullable IOException e)
-                throws IOException {
-              Files.deleteIfExists(directory);
-              return FileVisitResult.CONTINUE;
-            }
-          });
-    } catch (IOException _) {
+      if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+        try (Stream<Path> entries = Files.list(path)) {
+          entries.forEach(Sessions::remove);
+        }
+      }
+      Files.deleteIfExists(path);
+    } catch (IOException | UncheckedIOException _) {
       // Another launcher is removing it too, or an orphaned rank still writes there.
     }
   }

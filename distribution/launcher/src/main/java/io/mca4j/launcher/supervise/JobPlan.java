@@ -26,38 +26,12 @@ public record JobPlan(
     List<String> jvmOptions,
     boolean tagOutput,
     Map<Integer, String> rankOptions) {
-  /** Returns this plan with one more JVM option for some of its ranks. */
-  public JobPlan withRankOptions(Map<Integer, String> options) {
-    return new JobPlan(
-        jobId,
-        secret,
-        size,
-        localSize,
-        ranks,
-        app,
-        settings,
-        properties,
-        jvmOptions,
-        tagOutput,
-        options);
-  }
-
-  /** Returns this plan with more framework properties. */
-  public JobPlan withProperties(Map<String, String> more) {
+  /** Returns this plan with more framework properties, and a JVM option for some of its ranks. */
+  public JobPlan with(Map<String, String> more, Map<Integer, String> options) {
     Map<String, String> all = new HashMap<>(properties);
     all.putAll(more);
     return new JobPlan(
-        jobId,
-        secret,
-        size,
-        localSize,
-        ranks,
-        app,
-        settings,
-        all,
-        jvmOptions,
-        tagOutput,
-        rankOptions);
+        jobId, secret, size, localSize, ranks, app, settings, all, jvmOptions, tagOutput, options);
   }
 
   List<String> jvmOptions(int rank) {

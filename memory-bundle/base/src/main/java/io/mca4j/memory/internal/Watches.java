@@ -23,7 +23,7 @@ final class Watches {
   private final NavigableSet<Entry> entries = new TreeSet<>();
   private final RangeCounts watched = new RangeCounts();
   private final Consumer<String> warnings;
-  private final ReleaseListener sink = new Sink();
+  private final ReleaseListener sink = (at, bytes) -> release(new Range(at, at + bytes));
   private MemoryHooks module;
 
   /** No present watch is longer, which bounds the search for those that a release touches. */
@@ -116,13 +116,6 @@ final class Watches {
 
   private Entry boundAt(long address) {
     return new Entry(new Range(address, address), 0);
-  }
-
-  private final class Sink implements ReleaseListener {
-    @Override
-    public void onRelease(long address, long bytes) {
-      release(new Range(address, address + bytes));
-    }
   }
 
   private final class Entry implements Watch, Comparable<Entry> {

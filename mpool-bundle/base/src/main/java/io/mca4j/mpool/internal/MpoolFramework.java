@@ -94,11 +94,7 @@ public final class MpoolFramework implements Framework<Pool> {
               ? new OpenPool(selected.name(), selected.module(), heaps)
               : same.getFirst());
     }
-    for (OpenPool openPool : serving) {
-      if (!next.contains(openPool)) {
-        leaving.add(openPool);
-      }
-    }
+    serving.stream().filter(openPool -> !next.contains(openPool)).forEach(leaving::add);
     serving = next;
     everServed |= !next.isEmpty();
     service.route(
@@ -168,9 +164,9 @@ public final class MpoolFramework implements Framework<Pool> {
     everServed = false;
     for (OpenPool openPool : leaving) {
       openPool.retire();
-      if (openPool.registrationCount() > 0) {
-        warn(
-            openPool.name + " leaked " + count(openPool.registrationCount(), "registration") + ".");
+      int registrations = openPool.registrationCount();
+      if (registrations > 0) {
+        warn(openPool.name + " leaked " + count(registrations, "registration") + ".");
       }
       openPool.detach(memory, this::warn);
     }
@@ -196,10 +192,7 @@ public final class MpoolFramework implements Framework<Pool> {
     }
     liveBlocks.samples().forEach(sample -> report.append("\n  ").append(sample));
     if (liveBlocks.blocks() > liveBlocks.samples().size()) {
-      report
-          .append("\n  and ")
-          .append(liveBlocks.blocks() - liveBlocks.samples().size())
-          .append(" more");
+      report.append("\n  and " + (liveBlocks.blocks() - liveBlocks.samples().size()) + " more");
     }
     warn(report.toString());
   }
@@ -228,12 +221,6 @@ public final class MpoolFramework implements Framework<Pool> {
   }
 
   private static List<OpenPool> matching(List<OpenPool> openPools, Pool module) {
-    List<OpenPool> found = new ArrayList<>();
-    for (OpenPool openPool : openPools) {
-      if (openPool.is(module)) {
-        found.add(openPool);
-      }
-    }
-    return found;
+    return openPools.stream().filter(openPool -> openPool.is(module)).toList();
   }
 }

@@ -14,16 +14,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.Map;
 
 /** Supplies locked slabs. They share the memlock limit with the cache, which gives way. */
-final class PinnedPool implements Pool, PageSource {
-  private final Memory memory;
-  private final long slabBytes;
-  private final RegistrationCache cache;
-
-  PinnedPool(Memory memory, long slabBytes, RegistrationCache cache) {
-    this.memory = memory;
-    this.slabBytes = slabBytes;
-    this.cache = cache;
-  }
+record PinnedPool(Memory memory, long slabBytes, RegistrationCache cache)
+    implements Pool, PageSource {
 
   @Override
   public void init() {
@@ -60,11 +52,6 @@ final class PinnedPool implements Pool, PageSource {
   @Override
   public long unitBytes() {
     return Mman.PAGE_BYTES;
-  }
-
-  @Override
-  public long slabBytes() {
-    return slabBytes;
   }
 
   @Override

@@ -9,14 +9,7 @@ import io.mca4j.mpool.spi.Slab;
 import io.mca4j.posix.Mman;
 
 /** Supplies anonymous memory, which becomes resident only when it is touched. */
-final class SlabPool implements Pool, PageSource {
-  private final Memory memory;
-  private final long slabBytes;
-
-  SlabPool(Memory memory, long slabBytes) {
-    this.memory = memory;
-    this.slabBytes = slabBytes;
-  }
+record SlabPool(Memory memory, long slabBytes) implements Pool, PageSource {
 
   @Override
   public PageSource source(Hints hints) {
@@ -27,11 +20,6 @@ final class SlabPool implements Pool, PageSource {
   @Override
   public long unitBytes() {
     return Mman.PAGE_BYTES;
-  }
-
-  @Override
-  public long slabBytes() {
-    return slabBytes;
   }
 
   @Override

@@ -24,15 +24,8 @@ final class SingleRank implements Wireup {
     if (identity == null) {
       byte[] secret = new byte[SECRET_BYTES];
       new SecureRandom().nextBytes(secret);
-      identity =
-          new Identity(
-              UUID.randomUUID().toString(),
-              0,
-              1,
-              1,
-              0,
-              "localhost",
-              HexFormat.of().formatHex(secret));
+      String id = UUID.randomUUID().toString();
+      identity = new Identity(id, 0, 1, 1, 0, "localhost", HexFormat.of().formatHex(secret));
     }
     return identity;
   }

@@ -56,16 +56,10 @@ record Contact(long id, String host, boolean tls, List<InetSocketAddress> addres
   }
 
   URI uri() {
+    String name = host.substring(0, Math.min(host.length(), MAX_HOST_CHARS));
     StringBuilder text = new StringBuilder("tcp://").append(show(addresses.getFirst()));
-    text.append("?v=")
-        .append(Handshake.VERSION)
-        .append("&id=")
-        .append(Long.toHexString(id))
-        .append("&host=");
-    for (int i = 0; i < Math.min(host.length(), MAX_HOST_CHARS); i++) {
-      char c = host.charAt(i);
-      text.append((c < 128 && Character.isLetterOrDigit(c)) || c == '.' || c == '-' ? c : '_');
-    }
+    text.append("?v=").append(Handshake.VERSION).append("&id=").append(Long.toHexString(id));
+    text.append("&host=").append(name.replaceAll("[^A-Za-z0-9.-]", "_"));
     if (tls) {
       text.append("&tls=1");
     }

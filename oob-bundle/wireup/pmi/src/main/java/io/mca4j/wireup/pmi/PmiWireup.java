@@ -47,15 +47,8 @@ final class PmiWireup implements Wireup {
     int localSize =
         ProcessMapping.localSize(client.get("PMI_process_mapping").orElse(""), rank, size);
     String host = Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).getFirst();
-    identity =
-        new Identity(
-            job.substring(0, 2 * ID_BYTES),
-            rank,
-            size,
-            localSize,
-            0,
-            host,
-            job.substring(2 * ID_BYTES));
+    String id = job.substring(0, 2 * ID_BYTES);
+    identity = new Identity(id, rank, size, localSize, 0, host, job.substring(id.length()));
   }
 
   @Override

@@ -52,15 +52,9 @@ final class PmixWireup implements Wireup {
     exchange();
     String job = required(0, JOB_KEY);
     String host = Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).getFirst();
-    identity =
-        new Identity(
-            job.substring(0, 2 * ID_BYTES),
-            rank,
-            size,
-            Math.clamp(localSize, 1, size),
-            0,
-            host,
-            job.substring(2 * ID_BYTES));
+    String id = job.substring(0, 2 * ID_BYTES);
+    int local = Math.clamp(localSize, 1, size);
+    identity = new Identity(id, rank, size, local, 0, host, job.substring(id.length()));
   }
 
   @Override
