@@ -105,13 +105,8 @@ record Commands(
       if (!state.current().value().equals(before.get(state.key()))) {
         changed.add(state.key());
         pass.step(
-            "set "
-                + state.key()
-                + " to \""
-                + state.current().value()
-                + "\" (was \""
-                + before.get(state.key())
-                + "\")");
+            "set %s to \"%s\" (was \"%s\")"
+                .formatted(state.key(), state.current().value(), before.get(state.key())));
         touched.add(state);
       } else if (state.key().equals(named)) {
         touched.add(state);
@@ -212,16 +207,13 @@ record Commands(
   }
 
   private McaException noFramework(String name) {
+    String names =
+        reconciler.frameworks().inOrder().stream()
+            .map(each -> each.info().name())
+            .sorted()
+            .collect(Collectors.joining(", "));
     return new McaException(
-        Kind.BAD_ARGUMENT,
-        "There is no framework named "
-            + name
-            + ". Available: "
-            + reconciler.frameworks().inOrder().stream()
-                .map(each -> each.info().name())
-                .sorted()
-                .collect(Collectors.joining(", "))
-            + ".");
+        Kind.BAD_ARGUMENT, "There is no framework named " + name + ". Available: " + names + ".");
   }
 
   private static boolean leads(String component, List<Evaluation> evaluations) {
@@ -277,11 +269,8 @@ record Commands(
       Evaluation evaluation = evaluationOn(component, selection.evaluations());
       if (!evaluation.wins()) {
         pass.step(
-            component.framework()
-                + ": "
-                + component.label()
-                + " does not serve: "
-                + evaluation.reason());
+            "%s: %s does not serve: %s"
+                .formatted(component.framework(), component.label(), evaluation.reason()));
       }
     } catch (RuntimeException e) {
       reconciler.deployments().withdraw(bundle);

@@ -131,12 +131,9 @@ final class Frameworks {
     warn.accept(
         host.from(
             "mca4j",
-            "Ignoring the framework \""
-                + name
-                + "\" of "
-                + Requirements.label(base)
-                + ": its name must be lower-case letters and digits, not base or mca, and not"
-                + " taken."));
+            ("Ignoring the framework \"%s\" of %s: its name must be lower-case letters and digits,"
+                    + " not base or mca, and not taken.")
+                .formatted(name, Requirements.label(base))));
   }
 
   private void place(String name, Set<String> seen, List<Selection<?>> sorted) {
@@ -159,11 +156,8 @@ final class Frameworks {
       if (!needed.isSelected()) {
         return ordered.indexOf(needed) < ordered.indexOf(selection)
             ? "it waits for " + need + "."
-            : "it needs "
-                + need
-                + ", which directly or through others needs "
-                + selection.info().name()
-                + " in turn.";
+            : "it needs %s, which directly or through others needs %s in turn."
+                .formatted(need, selection.info().name());
       }
     }
     return null;

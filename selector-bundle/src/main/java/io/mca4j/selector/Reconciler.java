@@ -199,11 +199,8 @@ final class Reconciler {
               && !started.contains(component)
               && component.isPersistentlyStarted()) {
             wait =
-                "it waits for the container to reach start level "
-                    + component.startLevel().orElse(0)
-                    + ", which is that of "
-                    + component.label()
-                    + ".";
+                "it waits for the container to reach start level %s, which is that of %s."
+                    .formatted(component.startLevel().orElse(0), component.label());
           }
         }
       }

@@ -200,10 +200,8 @@ final class Selection<M extends McaModule> {
       if (!isSelected()
           && each.outcome() == Outcome.REFUSED
           && each.candidate().isRefused(Cause.CHANGED)) {
-        throw new McaException(
-            host.from(
-                info.name(),
-                "it waits for " + each.candidate().label() + ", which " + each.reason() + "."));
+        String wait = "it waits for " + each.candidate().label() + ", which " + each.reason() + ".";
+        throw new McaException(host.from(info.name(), wait));
       }
     }
     checkProblems(rules, strict);
@@ -264,13 +262,9 @@ final class Selection<M extends McaModule> {
     } while (asked);
     if (context.traces(Host.STEPS) && !evaluations.equals(before)) {
       for (Evaluation evaluation : evaluations) {
-        context.warn(
-            (evaluation.wins() ? "select " : "pass over ")
-                + evaluation.candidate().label()
-                + ", priority "
-                + evaluation.candidate().priority()
-                + ": "
-                + evaluation.reason());
+        Candidate candidate = evaluation.candidate();
+        String what = (evaluation.wins() ? "select " : "pass over ") + candidate.label();
+        context.warn(what + ", priority " + candidate.priority() + ": " + evaluation.reason());
       }
     }
   }

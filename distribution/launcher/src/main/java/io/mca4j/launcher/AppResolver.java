@@ -71,14 +71,9 @@ final class AppResolver {
         return app(false, example, concat(List.of(examples), classPath), chosenApi);
       }
       throw new ParameterException(
-          "'"
-              + app
-              + "' is not a class in "
-              + Installation.join(searched)
-              + " nor an example ("
-              + String.join(", ", EXAMPLE_NAMES)
-              + "). APP is a .jar file, a .java file, a main class that -cp leads to, or an"
-              + " example.");
+          ("'%s' is not a class in %s nor an example (%s). APP is a .jar file, a .java file, a"
+                  + " main class that -cp leads to, or an example.")
+              .formatted(app, Installation.join(searched), String.join(", ", EXAMPLE_NAMES)));
     } catch (IOException e) {
       throw new ParameterException("Cannot read " + app + ": " + e.getMessage());
     }
@@ -127,10 +122,8 @@ final class AppResolver {
     }
     if (headers.getValue("Bundle-SymbolicName") == null) {
       throw new ParameterException(
-          file
-              + " has no Main-Class in its manifest and is not a bundle. Name the class: -cp "
-              + file.getFileName()
-              + " CLASS");
+          "%s has no Main-Class in its manifest and is not a bundle. Name the class: -cp %s CLASS"
+              .formatted(file, file.getFileName()));
     }
     if (!classPath.isEmpty() || !arguments.isEmpty()) {
       throw new ParameterException(

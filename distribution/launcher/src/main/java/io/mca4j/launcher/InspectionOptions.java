@@ -71,11 +71,8 @@ final class InspectionOptions {
     int port = numbers && parts.length > 1 ? Integer.parseInt(parts[1]) : DEFAULT_PORT;
     if (!numbers || Integer.parseInt(parts[0]) >= size || port > 0xFFFF) {
       throw new ParameterException(
-          "--debug "
-              + text
-              + " is not a rank from 0 to "
-              + (size - 1)
-              + ", with or without a port, as in --debug 0:5005.");
+          "--debug %s is not a rank from 0 to %s, with or without a port, as in --debug 0:5005."
+              .formatted(text, size - 1));
     }
     return Map.of(
         Integer.valueOf(parts[0]),

@@ -65,11 +65,8 @@ final class ShellCommand implements Callable<Integer> {
       for (String key : settings.givenKeys()) {
         if (!key.equals("mca_session_dir") && !key.equals("mca_base_param_files")) {
           throw new ParameterException(
-              "--mca "
-                  + key
-                  + " does not change a running job. Use -c 'mca:set "
-                  + key
-                  + " VALUE'.");
+              "--mca %s does not change a running job. Use -c 'mca:set %s VALUE'."
+                  .formatted(key, key));
         }
       }
       return converse(job, attach(new Sessions(settings.sessionRoot()), job, rank));
@@ -98,13 +95,8 @@ final class ShellCommand implements Callable<Integer> {
     }
     if (rank != null && (rank < 0 || rank >= found.size())) {
       throw new ParameterException(
-          "The job '"
-              + name
-              + "' has no rank "
-              + rank
-              + ". Its ranks are 0 to "
-              + (found.size() - 1)
-              + ".");
+          "The job '%s' has no rank %s. Its ranks are 0 to %s."
+              .formatted(name, rank, found.size() - 1));
     }
     var sockets = new TreeMap<Integer, Path>();
     found.ranks().forEach(local -> sockets.put(local.rank(), Path.of(local.shellSocket())));

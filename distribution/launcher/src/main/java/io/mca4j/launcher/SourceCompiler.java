@@ -28,11 +28,8 @@ final class SourceCompiler {
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     if (compiler == null) {
       throw new McaException(
-          "Running "
-              + file
-              + " needs a JDK, and "
-              + System.getProperty("java.home")
-              + " has no compiler.");
+          "Running %s needs a JDK, and %s has no compiler."
+              .formatted(file, System.getProperty("java.home")));
     }
     String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
     List<JavaFileObject> source =

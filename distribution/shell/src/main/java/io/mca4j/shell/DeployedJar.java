@@ -68,14 +68,12 @@ record DeployedJar(Path named, Path path) implements AutoCloseable {
     for (FrameworkState framework : frameworks) {
       for (ComponentState component : framework.components()) {
         String text =
-            framework.info().name()
-                + "/"
-                + component.name()
-                + " "
-                + component.version()
-                + " ("
-                + Reports.word(component.state())
-                + ")";
+            "%s/%s %s (%s)"
+                .formatted(
+                    framework.info().name(),
+                    component.name(),
+                    component.version(),
+                    Reports.word(component.state()));
         Bundle bundle = context.getBundle(component.bundleId());
         if (bundle != null && symbolicName.equals(bundle.getSymbolicName()) && !isBase(bundle)) {
           same.add(text);

@@ -117,11 +117,9 @@ public final class ShellServer {
       return ShellSocket.listen(Path.of(path), this::serve);
     } catch (IOException e) {
       System.err.println(
-          "mca4j: mca shell will not reach this rank, which cannot listen on "
-              + path
-              + ": "
-              + e.getMessage()
-              + ". Choose a short, writable mca_session_dir.");
+          ("mca4j: mca shell will not reach this rank, which cannot listen on %s: %s. Choose a"
+                  + " short, writable mca_session_dir.")
+              .formatted(path, e.getMessage()));
       return null;
     }
   }

@@ -47,12 +47,9 @@ public final class ComponentBundle {
     String word = properties.getOrDefault(key, "");
     if (!isLegalName(word)) {
       throw new McaException(
-          "its "
-              + key
-              + " is \""
-              + word
-              + "\". Use lower-case letters and digits, starting with a letter; base and mca are"
-              + " reserved");
+          ("its %s is \"%s\". Use lower-case letters and digits, starting with a letter; base and"
+                  + " mca are reserved")
+              .formatted(key, word));
     }
     return word;
   }

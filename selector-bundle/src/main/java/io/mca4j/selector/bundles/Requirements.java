@@ -60,14 +60,10 @@ public final class Requirements {
     if (imported == null || export == null || imported.matches(export)) {
       return Optional.empty();
     }
+    String built = Candidate.plain(bound(FLOOR, imported).orElse(Version.emptyVersion));
     return Optional.of(
-        "it was built for version "
-            + Candidate.plain(bound(FLOOR, imported).orElse(Version.emptyVersion))
-            + " of the "
-            + api
-            + " API, and this job has version "
-            + Candidate.plain(exported(exporter, packageName))
-            + ". Rebuild it against that version");
+        "it was built for version %s of the %s API, and this job has version %s. Rebuild it against that version"
+            .formatted(built, api, Candidate.plain(exported(exporter, packageName))));
   }
 
   /** Returns why a bundle does not resolve, starting with the bundle at the root of the trouble. */
@@ -145,11 +141,8 @@ public final class Requirements {
           Map<String, Object> attributes = capability.getAttributes();
           if (name.equals(attributes.get(need.getNamespace()))) {
             Object version = attributes.getOrDefault("version", other.getVersion());
-            found.add(
-                (version instanceof List<?> all ? all.getLast() : version)
-                    + " (in "
-                    + other.getSymbolicName()
-                    + ")");
+            Object highest = version instanceof List<?> all ? all.getLast() : version;
+            found.add(highest + " (in " + other.getSymbolicName() + ")");
           }
         }
       }

@@ -115,10 +115,8 @@ public final class TimedCall {
           } else if (end - System.nanoTime() <= 0
               && worker.result.completeExceptionally(
                   new Expired(
-                      what
-                          + " did not return within "
-                          + limit.toMillis()
-                          + " ms (mca_start_timeout)"))) {
+                      "%s did not return within %s ms (mca_start_timeout)"
+                          .formatted(what, limit.toMillis())))) {
             worker.interrupt();
           }
         } catch (ExecutionException e) {

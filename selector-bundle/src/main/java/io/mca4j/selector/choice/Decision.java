@@ -64,13 +64,9 @@ public final class Decision {
       return new Evaluation(candidate, Outcome.ASK, "has not been queried");
     }
     if (candidate.priority() < 0 && !rules.included().contains(candidate.name())) {
+      String setting = rules.framework() + "=" + candidate.name();
       return new Evaluation(
-          candidate,
-          Outcome.LOSES,
-          "is opt-in (negative priority): it runs with "
-              + rules.framework()
-              + "="
-              + candidate.name());
+          candidate, Outcome.LOSES, "is opt-in (negative priority): it runs with " + setting);
     }
     return null;
   }

@@ -105,13 +105,10 @@ public final class Diagnosis {
     List<String> warnings = new ArrayList<>();
     for (String name : rules.list().names()) {
       if (rules.list().exclude() && !installed.contains(name)) {
+        String others = installed.isEmpty() ? "none" : String.join(", ", installed);
         warnings.add(
-            rules.list().origin()
-                + " leaves out "
-                + name
-                + ", but no component of that name is installed. Installed: "
-                + (installed.isEmpty() ? "none" : String.join(", ", installed))
-                + ".");
+            "%s leaves out %s, but no component of that name is installed. Installed: %s."
+                .formatted(rules.list().origin(), name, others));
       }
     }
     return warnings;

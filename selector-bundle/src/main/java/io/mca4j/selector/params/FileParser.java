@@ -116,11 +116,8 @@ final class FileParser {
         case "-x" -> export(optionLine);
         default ->
             throw error(
-                "cannot read '"
-                    + restOfLine(start)
-                    + "'. "
-                    + FORMS
-                    + " A value with blanks needs quotes.");
+                "cannot read '%s'. %s A value with blanks needs quotes."
+                    .formatted(restOfLine(start), FORMS));
       }
     } while (!atLineEnd());
   }
@@ -213,11 +210,8 @@ final class FileParser {
       entries.add(new RawSetting(key, value, source, file, keyLine));
     } else if (!value.equals(FORMAT)) {
       throw error(
-          "the file is in format '"
-              + UserText.shown(value)
-              + "', but this mca4j reads format "
-              + FORMAT
-              + ".");
+          "the file is in format '%s', but this mca4j reads format %s."
+              .formatted(UserText.shown(value), FORMAT));
     }
   }
 

@@ -36,13 +36,8 @@ final class LiveFile {
     Object format = properties.remove(FileParser.FORMAT_KEY);
     if (!FORMAT.equals(format)) {
       throw new ParameterException(
-          "The live settings in "
-              + file
-              + " are in format "
-              + format
-              + ", but this mca4j reads format "
-              + FORMAT
-              + ".");
+          "The live settings in %s are in format %s, but this mca4j reads format %s."
+              .formatted(file, format, FORMAT));
     }
     var settings = new TreeMap<String, String>();
     properties.forEach((key, value) -> settings.put(key.toString(), value.toString()));

@@ -274,12 +274,8 @@ public final class ParameterStore implements Parameters {
   }
 
   private String notLive(String key) {
-    return key
-        + " cannot change in a running job, which keeps "
-        + describe(key)
-        + ". Start a new job with --mca "
-        + key
-        + " VALUE.";
+    return "%s cannot change in a running job, which keeps %s. Start a new job with --mca %s VALUE."
+        .formatted(key, describe(key), key);
   }
 
   private static Resolution resolve(
@@ -302,10 +298,8 @@ public final class ParameterStore implements Parameters {
   private void refuseUnknown(List<String> unknown) {
     if (!unknown.isEmpty()) {
       throw new ParameterException(
-          String.join("\n", unknown)
-              + " That is an error under "
-              + describe(ParameterTable.STRICT)
-              + ".");
+          "%s That is an error under %s."
+              .formatted(String.join("\n", unknown), describe(ParameterTable.STRICT)));
     }
   }
 

@@ -95,13 +95,8 @@ final class ParameterTable {
       put(Declaration.of(owner, attributes));
     } catch (BadValue e) {
       warnings.add(
-          owner.framework()
-              + "/"
-              + owner.component()
-              + " declares the parameter "
-              + UserText.shown(key)
-              + ", which is left out because "
-              + e.problem());
+          "%s/%s declares the parameter %s, which is left out because %s"
+              .formatted(owner.framework(), owner.component(), UserText.shown(key), e.problem()));
     }
   }
 

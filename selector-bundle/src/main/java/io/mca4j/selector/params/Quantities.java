@@ -59,11 +59,8 @@ final class Quantities {
       return amount.number.multiply(binaryScale(amount.unit, wrong)).intValueExact();
     } catch (ArithmeticException e) {
       throw new BadValue(
-          "is out of range. An int lies between "
-              + Integer.MIN_VALUE
-              + " and "
-              + Integer.MAX_VALUE
-              + ".");
+          "is out of range. An int lies between %s and %s."
+              .formatted(Integer.MIN_VALUE, Integer.MAX_VALUE));
     }
   }
 

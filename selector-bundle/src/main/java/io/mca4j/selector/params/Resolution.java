@@ -190,10 +190,8 @@ final class Resolution {
       } else if (winner.entry().source() == Source.OVERRIDE_FILE
           && !winner.value().equals(reading.value())) {
         warnings.add(
-            entry.describe()
-                + " has no effect, because the administrator fixed "
-                + winner.entry().describe()
-                + ".");
+            "%s has no effect, because the administrator fixed %s."
+                .formatted(entry.describe(), winner.entry().describe()));
       }
     }
     stronger.add(reading);
@@ -204,14 +202,12 @@ final class Resolution {
       conflict(stronger, weaker);
     } else {
       warnings.add(
-          weaker.describe()
-              + " is replaced by "
-              + UserText.shown(stronger.key())
-              + "="
-              + UserText.shown(stronger.value())
-              + " on line "
-              + stronger.line()
-              + ".");
+          "%s is replaced by %s=%s on line %s."
+              .formatted(
+                  weaker.describe(),
+                  UserText.shown(stronger.key()),
+                  UserText.shown(stronger.value()),
+                  stronger.line()));
     }
   }
 

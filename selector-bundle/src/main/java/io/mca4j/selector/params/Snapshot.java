@@ -120,11 +120,9 @@ record Snapshot(List<RawSetting> entries, Map<String, String> exports, String de
     List<String> head = split(header);
     if (!head.getFirst().equals(FORMAT)) {
       throw new ParameterException(
-          "The launcher passed its settings in format "
-              + head.getFirst()
-              + ", but this selector reads format "
-              + FORMAT
-              + ". Use a launcher and bundles of one release.");
+          ("The launcher passed its settings in format %s, but this selector reads format %s. Use"
+                  + " a launcher and bundles of one release.")
+              .formatted(head.getFirst(), FORMAT));
     }
     var entries = new ArrayList<RawSetting>();
     for (String text : encoded) {
@@ -154,10 +152,8 @@ record Snapshot(List<RawSetting> entries, Map<String, String> exports, String de
       for (String name : names) {
         if (!add(path(name), Source.FILE)) {
           throw new ParameterException(
-              list.orElseThrow().describe()
-                  + " names "
-                  + UserText.shown(name)
-                  + ", which does not exist. Give files separated by commas, or none.");
+              "%s names %s, which does not exist. Give files separated by commas, or none."
+                  .formatted(list.orElseThrow().describe(), UserText.shown(name)));
         }
       }
     }

@@ -81,13 +81,8 @@ public final class Container implements AutoCloseable {
       }
       return new Container(felix);
     } catch (BundleException | IOException e) {
-      throw new McaException(
-          "Cannot set up Felix in "
-              + storage
-              + ": "
-              + e.getMessage()
-              + (e.getCause() == null ? "" : " (" + e.getCause() + ")"),
-          e);
+      String cause = e.getMessage() + (e.getCause() == null ? "" : " (" + e.getCause() + ")");
+      throw new McaException("Cannot set up Felix in " + storage + ": " + cause, e);
     }
   }
 
@@ -126,10 +121,8 @@ public final class Container implements AutoCloseable {
       T service = tracker.waitForService(SERVICE_TIMEOUT.toMillis());
       if (service == null) {
         throw new McaException(
-            "No bundle offers "
-                + type.getName()
-                + ", so the installation is incomplete."
-                + brokenBundles());
+            "No bundle offers %s, so the installation is incomplete.%s"
+                .formatted(type.getName(), brokenBundles()));
       }
       return service;
     } catch (InterruptedException e) {

@@ -105,14 +105,8 @@ public record Question(
   private static void expect(String flag, String kind, String word, List<String> names) {
     if (!word.equals(ANY) && !names.contains(word)) {
       throw new ParameterException(
-          flag
-              + ": there is no "
-              + kind
-              + " '"
-              + word
-              + "'. Choose from "
-              + String.join(", ", new TreeSet<>(names))
-              + " or all.");
+          "%s: there is no %s '%s'. Choose from %s or all."
+              .formatted(flag, kind, word, String.join(", ", new TreeSet<>(names))));
     }
   }
 }

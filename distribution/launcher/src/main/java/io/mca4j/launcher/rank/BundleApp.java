@@ -52,10 +52,8 @@ final class BundleApp {
     }
     if (!unsatisfied.isEmpty() && unsatisfied.size() == descriptions.size()) {
       throw new McaException(
-          "No component of "
-              + bundle.getSymbolicName()
-              + " can run: "
-              + String.join("; ", unsatisfied));
+          "No component of %s can run: %s"
+              .formatted(bundle.getSymbolicName(), String.join("; ", unsatisfied)));
     }
   }
 }

@@ -131,11 +131,9 @@ public final class LauncherLink implements Rank.Reporter, LocalLauncher, Wireup,
     if (!within(joinTimeout, joined)) {
       throw new McaException(
           McaException.Kind.PEER_FAILED,
-          "wireup/local on "
-              + identity
-              + ": not every rank has started within "
-              + joinSetting
-              + ". 'mca ps' lists their processes.");
+          ("wireup/local on %s: not every rank has started within %s. 'mca ps' lists their"
+                  + " processes.")
+              .formatted(identity, joinSetting));
     }
   }
 
@@ -158,11 +156,8 @@ public final class LauncherLink implements Rank.Reporter, LocalLauncher, Wireup,
     if (card.length() > MAX_CARD_CHARS) {
       throw new McaException(
           McaException.Kind.LIMIT,
-          "A card has at most "
-              + MAX_CARD_CHARS
-              + " characters, and this one has "
-              + card.length()
-              + ".");
+          "A card has at most %s characters, and this one has %s."
+              .formatted(MAX_CARD_CHARS, card.length()));
     }
     cards.put(identity.rank(), card);
     return card;

@@ -86,21 +86,13 @@ public final class Sessions {
     List<JobStatus> found =
         jobs.stream().filter(job -> job.name().equals(name) || job.id().equals(name)).toList();
     if (found.size() > 1) {
-      throw new ParameterException(
-          "Several jobs are named '"
-              + name
-              + "'. Give an id: "
-              + found.stream().map(JobStatus::id).collect(Collectors.joining(", ")));
+      String ids = found.stream().map(JobStatus::id).collect(Collectors.joining(", "));
+      throw new ParameterException("Several jobs are named '" + name + "'. Give an id: " + ids);
     }
     if (found.isEmpty()) {
-      throw new ParameterException(
-          "No job is named '"
-              + name
-              + "'. "
-              + (jobs.isEmpty()
-                  ? "None is running."
-                  : "Running: "
-                      + jobs.stream().map(JobStatus::name).collect(Collectors.joining(", "))));
+      String names = jobs.stream().map(JobStatus::name).collect(Collectors.joining(", "));
+      String running = jobs.isEmpty() ? "None is running." : "Running: " + names;
+      throw new ParameterException("No job is named '" + name + "'. " + running);
     }
     return found.getFirst();
   }
@@ -118,12 +110,9 @@ public final class Sessions {
     }
     if (root.toString().getBytes(StandardCharsets.UTF_8).length > MAX_ROOT_BYTES) {
       throw new ParameterException(
-          "The session folder "
-              + root
-              + " is too long for the Unix sockets in it. Set mca_session_dir so that it has at"
-              + " most "
-              + MAX_ROOT_BYTES
-              + " bytes.");
+          ("The session folder %s is too long for the Unix sockets in it. Set mca_session_dir so"
+                  + " that it has at most %s bytes.")
+              .formatted(root, MAX_ROOT_BYTES));
     }
     try {
       Session.ownerOnlyFolder(root);
@@ -177,11 +166,9 @@ public final class Sessions {
             Files.getAttribute(root, "unix:uid", LinkOption.NOFOLLOW_LINKS))) {
       if (!owner.equals(self)) {
         throw new ParameterException(
-            "The session folder "
-                + root
-                + " belongs to another user (uid "
-                + owner
-                + "). Set mca_session_dir to a folder of your own.");
+            ("The session folder %s belongs to another user (uid %s). Set mca_session_dir to a"
+                    + " folder of your own.")
+                .formatted(root, owner));
       }
     }
     if (((Integer) Files.getAttribute(root, "unix:mode") & WRITABLE_BY_OTHERS) != 0) {
@@ -255,13 +242,8 @@ public final class Sessions {
 
   static McaException unusable(Path folder, IOException e) {
     return new McaException(
-        "Cannot use the session folder "
-            + folder
-            + " ("
-            + e.getClass().getSimpleName()
-            + ": "
-            + e.getMessage()
-            + "). Set mca_session_dir to another.",
+        "Cannot use the session folder %s (%s: %s). Set mca_session_dir to another."
+            .formatted(folder, e.getClass().getSimpleName(), e.getMessage()),
         e);
   }
 }

@@ -124,11 +124,9 @@ final class Exchange {
       String cause = e.getMessage();
       if (e instanceof InterruptedException || self.isInterrupted()) {
         cause =
-            "rank "
-                + rank
-                + " was silent for "
-                + (greeted.getNow(false) ? REPLY_DEADLINE : greetingDeadline).toSeconds()
-                + " s";
+            "rank %s was silent for %s s"
+                .formatted(
+                    rank, (greeted.getNow(false) ? REPLY_DEADLINE : greetingDeadline).toSeconds());
       } else if (e instanceof EOFException) {
         cause = "rank " + rank + " closed the connection";
       }

@@ -101,10 +101,8 @@ public final class RemoteRendezvous implements Rendezvous {
       Objects.requireNonNull(ranks)
           .abort(
               1,
-              "the supervisor of rank "
-                  + self.rank()
-                  + " has lost another: "
-                  + failure.getMessage());
+              "the supervisor of rank %s has lost another: %s"
+                  .formatted(self.rank(), failure.getMessage()));
     }
   }
 

@@ -178,11 +178,7 @@ public final class Reports {
       return "No selection list is set.\n";
     }
     String effect = list.value().startsWith("^") ? " excludes " : " includes only ";
-    return name
-        + "="
-        + setting(list)
-        + effect
-        + list.value().replace("^", "").replace(",", " and ")
-        + ".\n";
+    String names = list.value().replace("^", "").replace(",", " and ");
+    return name + "=" + setting(list) + effect + names + ".\n";
   }
 }

@@ -28,11 +28,9 @@ public record Greeting(int rank, int size) {
     int version = in.readInt();
     if (version != VERSION) {
       throw new IOException(
-          "the rank speaks version "
-              + version
-              + " of the shell protocol, and this mca version "
-              + VERSION
-              + "; use the mca that started the job");
+          ("the rank speaks version %s of the shell protocol, and this mca version %s; use the mca"
+                  + " that started the job")
+              .formatted(version, VERSION));
     }
     return new Greeting(in.readInt(), in.readInt());
   }

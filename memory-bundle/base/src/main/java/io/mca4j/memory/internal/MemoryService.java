@@ -78,13 +78,8 @@ final class MemoryService implements Memory {
             0);
     if (address < 0) {
       throw new McaException(
-          "The kernel would not map "
-              + length
-              + " bytes aligned to "
-              + alignment
-              + ": "
-              + Errno.describe(address)
-              + ".");
+          "The kernel would not map %s bytes aligned to %s: %s."
+              .formatted(length, alignment, Errno.describe(address)));
     }
     return adopt(address, length);
   }

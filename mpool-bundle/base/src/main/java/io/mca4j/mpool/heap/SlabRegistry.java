@@ -108,12 +108,8 @@ public final class SlabRegistry {
     long room = limitBytes == 0 ? Long.MAX_VALUE : limitBytes - reservedBytes;
     if (least > room) {
       throw new LimitException(
-          least
-              + " more bytes, with "
-              + reservedBytes
-              + " reserved, would exceed "
-              + limitOrigin
-              + ". Close blocks or raise the limit.");
+          "%s more bytes, with %s reserved, would exceed %s. Close blocks or raise the limit."
+              .formatted(least, reservedBytes, limitOrigin));
     }
     long granted = wanted <= room ? wanted : least;
     reservedBytes += granted;

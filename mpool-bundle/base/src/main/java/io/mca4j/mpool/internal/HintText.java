@@ -22,11 +22,8 @@ record HintText(@Nullable String pool, Hints hints) {
   static HintText parse(String text) {
     if (text.length() > MAX_LENGTH) {
       throw new McaException(
-          "mpool: the hints have "
-              + text.length()
-              + " characters; the limit is "
-              + MAX_LENGTH
-              + ".");
+          "mpool: the hints have %s characters; the limit is %s."
+              .formatted(text.length(), MAX_LENGTH));
     }
     Map<String, String> values = new HashMap<>();
     for (String item : text.split(",", -1)) {

@@ -181,12 +181,8 @@ public final class MpoolFramework implements Framework<Pool> {
     }
     StringBuilder report =
         new StringBuilder(
-            pool
-                + " leaked "
-                + count(liveBlocks.blocks(), "block")
-                + ", "
-                + liveBlocks.bytes()
-                + " bytes in all.");
+            "%s leaked %s, %s bytes in all."
+                .formatted(pool, count(liveBlocks.blocks(), "block"), liveBlocks.bytes()));
     if (context != null && !context.parameters().bool(MpoolSettings.TRACK_LEAKS)) {
       report.append(" Set " + MpoolSettings.TRACK_LEAKS + "=true to see where each was allocated.");
     }

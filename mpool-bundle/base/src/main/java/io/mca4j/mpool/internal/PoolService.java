@@ -214,11 +214,9 @@ final class PoolService implements Pools {
       long left = deadline - System.nanoTime();
       if (left <= 0) {
         throw new McaException(
-            "mpool: no pool is running, and none started within "
-                + waitTimeout.toMillis()
-                + " ms ("
-                + MpoolSettings.WAIT
-                + "). Start or deploy one, such as slab.");
+            ("mpool: no pool is running, and none started within %s ms (%s). Start or deploy one,"
+                    + " such as slab.")
+                .formatted(waitTimeout.toMillis(), MpoolSettings.WAIT));
       }
       try {
         TimeUnit.NANOSECONDS.timedWait(this, left);
@@ -232,13 +230,8 @@ final class PoolService implements Pools {
 
   private McaException unmet(long bytes, String hints, List<String> reasons) {
     failures.incrementAndGet();
-    return new McaException(
-        "mpool: cannot allocate "
-            + bytes
-            + " bytes"
-            + (hints.isEmpty() ? "" : " with the hints '" + hints + "'")
-            + "."
-            + String.join("", reasons));
+    String request = bytes + " bytes" + (hints.isEmpty() ? "" : " with the hints '" + hints + "'");
+    return new McaException("mpool: cannot allocate " + request + "." + String.join("", reasons));
   }
 
   private static List<String> with(

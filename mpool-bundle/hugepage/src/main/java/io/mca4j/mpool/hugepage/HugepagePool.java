@@ -58,14 +58,10 @@ final class HugepagePool implements Pool {
     }
     Set<Long> sizes = kernel.sizes();
     if (!sizes.contains(demand.getAsLong())) {
+      String names = sizes.stream().map(KernelPages::name).collect(Collectors.joining(", "));
       throw new McaException(
-          "This kernel has no huge pages of "
-              + KernelPages.name(demand.getAsLong())
-              + ". Its sizes are: "
-              + (sizes.isEmpty()
-                  ? "none"
-                  : sizes.stream().map(KernelPages::name).collect(Collectors.joining(", ")))
-              + ".");
+          "This kernel has no huge pages of %s. Its sizes are: %s."
+              .formatted(KernelPages.name(demand.getAsLong()), sizes.isEmpty() ? "none" : names));
     }
     return new Source(demand.getAsLong(), true);
   }
@@ -121,17 +117,14 @@ final class HugepagePool implements Pool {
           mapping.tryUnmap();
         }
         throw new McaException(
-            "Huge pages of "
-                + KernelPages.name(pageBytes)
-                + ": "
-                + leastBytes / pageBytes
-                + " requested, "
-                + reserved
-                + " reserved and "
-                + (fillable < leastBytes ? fillable / pageBytes : transparent)
-                + " transparent available. Reserve more in "
-                + kernel.folder(pageBytes).resolve("nr_hugepages")
-                + ", or leave out page_size to accept normal pages.");
+            ("Huge pages of %s: %s requested, %s reserved and %s transparent available. Reserve"
+                    + " more in %s, or leave out page_size to accept normal pages.")
+                .formatted(
+                    KernelPages.name(pageBytes),
+                    leastBytes / pageBytes,
+                    reserved,
+                    fillable < leastBytes ? fillable / pageBytes : transparent,
+                    kernel.folder(pageBytes).resolve("nr_hugepages")));
       }
       normalSlabs.incrementAndGet();
       return new Slab(

@@ -103,10 +103,8 @@ public final class WireupFramework implements Framework<Wireup>, Wiring {
                                     .matches("[2-9]|[1-9][0-9]+"))
                     .map(
                         name ->
-                            name
-                                + " is "
-                                + System.getenv(name)
-                                + ", but no wire-up reaches the other tasks"))
+                            "%s is %s, but no wire-up reaches the other tasks"
+                                .formatted(name, System.getenv(name))))
             .findFirst();
     if (request.isPresent()) {
       throw new McaException(

@@ -73,18 +73,9 @@ public final class SmComponent implements McaComponent<Transport> {
     return needed <= room
         ? new Answer.Available()
         : new Answer.Declined(
-            "the rings of "
-                + ranks
-                + " ranks need "
-                + needed
-                + " bytes in "
-                + directory
-                + ", and "
-                + free
-                + " are free; make room, or set "
-                + RING_SIZE
-                + " below "
-                + ringBytes);
+            ("the rings of %s ranks need %s bytes in %s, and %s are free; make room, or set %s"
+                    + " below %s")
+                .formatted(ranks, needed, directory, free, RING_SIZE, ringBytes));
   }
 
   @Override

@@ -201,17 +201,12 @@ final class Connector implements Dial.Listener {
   @Override
   public void onSilent(String reasons) {
     dial = null;
+    String what = link.opened() ? "has gone silent" : "does not answer";
+    String why = cause.isEmpty() ? reasons : cause + "; then " + reasons;
+    long seconds = TimeUnit.NANOSECONDS.toSeconds(tcp.settings.peerTimeoutNs());
     link.fail(
-        (link.opened() ? "has gone silent (" : "does not answer (")
-            + (cause.isEmpty() ? "" : cause + "; then ")
-            + reasons
-            + "). Check the network and "
-            + TcpSettings.IF_INCLUDE
-            + ", or raise "
-            + TcpSettings.PEER_TIMEOUT
-            + ", which is "
-            + TimeUnit.NANOSECONDS.toSeconds(tcp.settings.peerTimeoutNs())
-            + " s");
+        "%s (%s). Check the network and %s, or raise %s, which is %s s"
+            .formatted(what, why, TcpSettings.IF_INCLUDE, TcpSettings.PEER_TIMEOUT, seconds));
   }
 
   @Override

@@ -66,16 +66,9 @@ final class Listeners {
     PortRange ports = tcp.settings.ports();
     if (bound.isEmpty() && ports.first() != 0) {
       throw new ParameterException(
-          TcpSettings.PORT_RANGE
-              + "="
-              + ports.first()
-              + "-"
-              + ports.last()
-              + " has no free port for "
-              + tcp.self
-              + " ("
-              + problem
-              + "). Widen it: each rank needs one port, and a second during a live upgrade.");
+          ("%s=%s-%s has no free port for %s (%s). Widen it: each rank needs one port, and a"
+                  + " second during a live upgrade.")
+              .formatted(TcpSettings.PORT_RANGE, ports.first(), ports.last(), tcp.self, problem));
     }
     if (bound.isEmpty()) {
       throw new McaException("cannot listen on any address (" + problem + ")");
@@ -130,11 +123,9 @@ final class Listeners {
       if (!failing) {
         failing = true;
         warn.accept(
-            "rank "
-                + tcp.self.rank()
-                + " cannot accept a connection ("
-                + TcpConnection.reason(failure)
-                + "), and its peer waits until it can. Close files, or raise ulimit -n.");
+            ("rank %s cannot accept a connection (%s), and its peer waits until it can. Close"
+                    + " files, or raise ulimit -n.")
+                .formatted(tcp.self.rank(), TcpConnection.reason(failure)));
       }
     }
   }

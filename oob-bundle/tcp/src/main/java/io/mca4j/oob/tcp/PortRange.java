@@ -33,20 +33,11 @@ record PortRange(int first, int last) {
     }
     PortRange range = new PortRange(first, last);
     if (range.count() < self.localSize()) {
+      String ports = range.count() + (range.count() == 1 ? " port" : " ports");
       throw parameters.invalid(
           TcpSettings.PORT_RANGE,
-          "has "
-              + range.count()
-              + (range.count() == 1 ? " port" : " ports")
-              + ", but the "
-              + self.localSize()
-              + " ranks on "
-              + self.host()
-              + " need "
-              + self.localSize()
-              + ", and "
-              + 2 * self.localSize()
-              + " during a live upgrade. Widen the range.");
+          "has %s, but the %s ranks on %s need %2$s, and %s during a live upgrade. Widen the range."
+              .formatted(ports, self.localSize(), self.host(), 2 * self.localSize()));
     }
     return range;
   }

@@ -91,12 +91,8 @@ final class TcpTransport implements Transport {
       return Contact.parse(contact).tls() == settings.tls()
           ? Optional.empty()
           : Optional.of(
-              TcpSettings.TLS
-                  + " is "
-                  + settings.tls()
-                  + " here and "
-                  + !settings.tls()
-                  + " there; give every rank the same value");
+              "%s is %s here and %s there; give every rank the same value"
+                  .formatted(TcpSettings.TLS, settings.tls(), !settings.tls()));
     } catch (IllegalArgumentException unusable) {
       return Optional.of(String.valueOf(unusable.getMessage()));
     }

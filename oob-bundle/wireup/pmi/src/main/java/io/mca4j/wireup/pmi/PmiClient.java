@@ -58,18 +58,10 @@ final class PmiClient {
             .encodeToString(text.getBytes(StandardCharsets.UTF_8));
     for (int part = 0; part == 0 || part * partChars < encoded.length(); part++) {
       int end = Math.min(encoded.length(), (part + 1) * partChars);
-      call(
-          "put kvsname="
-              + store
-              + " key="
-              + key
-              + "-"
-              + part
-              + " value="
-              + encoded.substring(part * partChars, end)
-              + (end < encoded.length() ? MORE : LAST),
-          "put_result",
-          timeout);
+      String value =
+          encoded.substring(part * partChars, end) + (end < encoded.length() ? MORE : LAST);
+      String request = "put kvsname=" + store + " key=" + key + "-" + part + " value=" + value;
+      call(request, "put_result", timeout);
     }
   }
 
@@ -77,14 +69,11 @@ final class PmiClient {
     StringBuilder encoded = new StringBuilder();
     for (int part = 0; part < MAX_PARTS; part++) {
       String name = key + "-" + part;
-      String value =
-          get(name)
-              .orElseThrow(
-                  () ->
-                      new McaException(
-                          "the launcher has no value for "
-                              + name
-                              + "; every task must run the same mca4j"));
+      String value = get(name).orElse(null);
+      if (value == null) {
+        throw new McaException(
+            "the launcher has no value for " + name + "; every task must run the same mca4j");
+      }
       char mark = value.isEmpty() ? ' ' : value.charAt(value.length() - 1);
       if (mark != MORE && mark != LAST) {
         break;
@@ -126,13 +115,9 @@ final class PmiClient {
     Map<String, String> reply = exchange(request, answer, patience);
     if (!succeeded(reply)) {
       throw new McaException(
-          "the launcher refused "
-              + verb(request)
-              + " (rc="
-              + reply.get("rc")
-              + ", "
-              + reply.getOrDefault("msg", "no reason given")
-              + ")");
+          "the launcher refused %s (rc=%s, %s)"
+              .formatted(
+                  verb(request), reply.get("rc"), reply.getOrDefault("msg", "no reason given")));
     }
     return reply;
   }
@@ -141,15 +126,13 @@ final class PmiClient {
     lines.write("cmd=" + request);
     String line = lines.read(patience);
     if (line == null) {
+      String late =
+          answer.equals("barrier_out")
+              ? "not every rank has started"
+              : "the launcher has not answered " + verb(request);
       throw new McaException(
-          (answer.equals("barrier_out")
-                  ? "not every rank has started"
-                  : "the launcher has not answered " + verb(request))
-              + " within "
-              + patience.toSeconds()
-              + " s. Check that every task runs mca rank, or raise "
-              + PmiComponent.TIMEOUT
-              + ".");
+          "%s within %s s. Check that every task runs mca rank, or raise %s."
+              .formatted(late, patience.toSeconds(), PmiComponent.TIMEOUT));
     }
     Map<String, String> reply = new TreeMap<>();
     for (String word : line.split(" ", -1)) {
@@ -160,10 +143,8 @@ final class PmiClient {
     }
     if (!answer.equals(reply.get("cmd"))) {
       throw new McaException(
-          "the launcher answered "
-              + verb(request)
-              + " with "
-              + reply.getOrDefault("cmd", "something that is not PMI-1"));
+          "the launcher answered %s with %s"
+              .formatted(verb(request), reply.getOrDefault("cmd", "something that is not PMI-1")));
     }
     return reply;
   }

@@ -49,13 +49,11 @@ public final class PmiComponent implements McaComponent<Wireup> {
         || number("PMI_RANK") < 0
         || number("PMI_RANK") >= number("PMI_SIZE")) {
       return new Answer.Declined(
-          "PMI_FD="
-              + environment.get("PMI_FD")
-              + ", PMI_RANK="
-              + environment.get("PMI_RANK")
-              + " and PMI_SIZE="
-              + environment.get("PMI_SIZE")
-              + " do not describe a rank of a job");
+          "PMI_FD=%s, PMI_RANK=%s and PMI_SIZE=%s do not describe a rank of a job"
+              .formatted(
+                  environment.get("PMI_FD"),
+                  environment.get("PMI_RANK"),
+                  environment.get("PMI_SIZE")));
     }
     return LauncherSocket.isSocket(number("PMI_FD"))
         ? new Answer.Available()

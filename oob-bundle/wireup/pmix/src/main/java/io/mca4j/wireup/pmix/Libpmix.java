@@ -153,13 +153,8 @@ final class Libpmix {
   private void check(String what, int status) {
     if (status != 0) {
       long words = call(library.findOrThrow("PMIx_Error_string"), status, 0, 0, 0, 0);
-      throw new McaException(
-          what
-              + " failed: "
-              + MemorySegment.ofAddress(words).reinterpret(Integer.MAX_VALUE).getString(0)
-              + " ("
-              + status
-              + ")");
+      String text = MemorySegment.ofAddress(words).reinterpret(Integer.MAX_VALUE).getString(0);
+      throw new McaException(what + " failed: " + text + " (" + status + ")");
     }
   }
 

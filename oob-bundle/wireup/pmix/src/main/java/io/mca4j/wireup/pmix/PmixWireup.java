@@ -113,24 +113,17 @@ final class PmixWireup implements Wireup {
     } catch (CompletionException failure) {
       throw new McaException(
           failure.getCause() instanceof TimeoutException
-              ? "not every rank has started within "
-                  + timeout.toSeconds()
-                  + " s. Check that every task runs mca rank, or raise "
-                  + PmixComponent.TIMEOUT
-                  + "."
+              ? ("not every rank has started within %s s. Check that every task runs mca rank, or"
+                      + " raise %s.")
+                  .formatted(timeout.toSeconds(), PmixComponent.TIMEOUT)
               : String.valueOf(Objects.requireNonNull(failure.getCause()).getMessage()),
           failure);
     }
   }
 
   private String required(int rank, String key) {
+    String missing = "the launcher has no " + key + (rank < 0 ? "" : " of rank " + rank);
     return pmix.get(rank, key)
-        .orElseThrow(
-            () ->
-                new McaException(
-                    "the launcher has no "
-                        + key
-                        + (rank < 0 ? "" : " of rank " + rank)
-                        + "; every task must run the same mca4j"));
+        .orElseThrow(() -> new McaException(missing + "; every task must run the same mca4j"));
   }
 }
