@@ -81,6 +81,9 @@ public final class LibraryRank implements CurrentJob.Starter {
               ? unpacked.get()
               : Installation.unpack(session.folder().resolve("mca4j"));
       return new ForeignRank(installation, session, task, properties).newRank();
+    } catch (McaException e) {
+      session.close();
+      throw e;
     } catch (IOException e) {
       session.close();
       throw new McaException("Cannot unpack mca4j into " + session.folder() + ": " + e, e);
