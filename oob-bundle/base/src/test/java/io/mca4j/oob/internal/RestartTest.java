@@ -3,6 +3,7 @@ package io.mca4j.oob.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.mca4j.framework.McaException.Kind;
+import io.mca4j.oob.Oob;
 import io.mca4j.oob.Request;
 import io.mca4j.oob.intercept.Interceptor;
 import io.mca4j.oob.intercept.Journal;
@@ -93,6 +94,28 @@ final class RestartTest extends SteppedJob {
     restart(1, Positions.START);
     assertReceives(1, 0, 2999, 2999, 8);
     assertReceives(1, 0, 0, 0, 8);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"test", "tryProbe", "awaitAny"})
+  void pollingForOneRankFreesAnotherThatWaitsBehindAWithheldMessage(String poll)
+      throws InterruptedException {
+    Request _ = oob(0).startSend(buffer(RENDEZVOUS), 1, 0);
+    settle();
+    restart(1, Positions.START);
+    Request behind = oob(0).startSend(buffer(8), 1, 1);
+    Request other = oob(1).startReceive(buffer(8), 2, 0);
+    settle();
+    assertThat(oob(0).test(behind)).isFalse();
+    switch (poll) {
+      case "test" -> assertThat(oob(1).test(other)).isFalse();
+      case "tryProbe" -> assertThat(oob(1).tryProbe(2, 1, status)).isFalse();
+      default ->
+          assertThat(oob(1).awaitAny(new Request[] {other}, Duration.ZERO))
+              .isEqualTo(Oob.TIMED_OUT);
+    }
+    settle();
+    assertThat(oob(0).test(behind)).isTrue();
   }
 
   @Test

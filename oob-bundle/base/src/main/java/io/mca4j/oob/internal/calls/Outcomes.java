@@ -40,7 +40,9 @@ public final class Outcomes {
     long outcome = hooks.replay(Choice.TEST);
     if (outcome == Interceptor.LIVE) {
       outcome = hooks.chosen(Choice.TEST, op.done ? 1 : 0);
-      waits.demand(op);
+      if (!op.done) {
+        waits.demandAll();
+      }
     }
     if (outcome == 0) {
       return false;

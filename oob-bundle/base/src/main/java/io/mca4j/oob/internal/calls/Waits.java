@@ -58,7 +58,7 @@ public final class Waits {
       awakeNs = local.nowNs();
     } else if (local.nowNs() - awakeNs > DEMAND_ALL_NS) {
       awakeNs = local.nowNs();
-      channels.demand(Oob.ANY_SOURCE);
+      demandAll();
     }
     return progress.step(idle, Math.min(maxSleepNs, DEMAND_ALL_NS));
   }
@@ -71,10 +71,19 @@ public final class Waits {
   }
 
   /** Has a receive's source send what it may be withholding. */
-  void demand(Op op) {
+  private void demand(Op op) {
     if (channels.anyWithheld() && op.isUnmatched()) {
       channels.demand(op.rank);
     }
+  }
+
+  /**
+   * For a long wait, or a poll that found nothing: either may depend, through other ranks, on
+   * anyone's withheld messages. A poll that is not replayed comes after the replay, so few of those
+   * are left.
+   */
+  void demandAll() {
+    channels.demand(Oob.ANY_SOURCE);
   }
 
   void forOp(Op op) {
@@ -149,6 +158,7 @@ public final class Waits {
           }
           leftNs = timeoutNs - (local.nowNs() - startNs);
           if (leftNs <= 0) {
+            demandAll();
             return Oob.TIMED_OUT;
           }
         }
@@ -193,10 +203,11 @@ public final class Waits {
         if (arrival != null) {
           return arrival;
         }
-        channels.demand(source);
         if (!wait) {
+          demandAll();
           return null;
         }
+        channels.demand(source);
         if (sleeper == null && Progress.willSleep(idle)) {
           Op probe = new Op().beginReceive(group, MemorySegment.NULL, group.member(source), tag);
           sleeper = sleepers.add(probe, Sleepers.NONE, true);
