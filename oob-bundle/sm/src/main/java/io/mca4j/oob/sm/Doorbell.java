@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -158,9 +159,15 @@ final class Doorbell {
             || (boolean) RawMemory.LONG.compareAndSet(page, slot, -id, 0L);
   }
 
-  /** Returns whether the owner has died. One that finishes says so first. */
-  boolean isAbandoned() {
-    return SharedFiles.isAbandoned(file) && (long) RawMemory.LONG.getVolatile(page, CLOSED) == 0;
+  /**
+   * Returns whether the owner has died. One that finishes says so first. A missing file says
+   * nothing if this rank's {@code own} is gone too: systemd empties /dev/shm of a user's files at a
+   * logout.
+   */
+  boolean isAbandoned(Doorbell own) {
+    return SharedFiles.isAbandoned(file)
+        && (long) RawMemory.LONG.getVolatile(page, CLOSED) == 0
+        && Files.exists(own.file);
   }
 
   void close() {

@@ -107,8 +107,8 @@ final class SmLink implements Link {
   }
 
   /** Reports the death of the peer, after the frames that it left. */
-  void checkPeer(LinkEvents events) {
-    if (!closed && peer.isAbandoned()) {
+  void checkPeer(Doorbell own, LinkEvents events) {
+    if (!closed && peer.isAbandoned(own)) {
       report(events);
       while (!closed && poll(events) > 0) {
         Thread.onSpinWait();

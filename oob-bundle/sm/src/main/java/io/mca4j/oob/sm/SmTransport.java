@@ -175,7 +175,7 @@ final class SmTransport implements Transport {
     if (isPeerCheckDue()) {
       peersCheckedNs = System.nanoTime();
       for (SmLink link : links) {
-        link.checkPeer(events);
+        link.checkPeer(doorbell, events);
       }
     }
     links = Arrays.stream(links).filter(link -> !link.unmapIfClosed()).toArray(SmLink[]::new);

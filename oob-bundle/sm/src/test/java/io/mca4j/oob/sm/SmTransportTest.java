@@ -82,6 +82,19 @@ final class SmTransportTest extends TransportContract {
   }
 
   @Test
+  void aSweptFileMeansADeathButAnEmptiedFolderDoesNot() throws IOException {
+    try (Arena arena = Arena.ofShared()) {
+      Doorbell own = Doorbell.create(directory.resolve("own"), arena);
+      Doorbell peer = Doorbell.create(directory.resolve("peer"), arena);
+      assertThat(peer.isAbandoned(own)).isFalse();
+      Files.delete(directory.resolve("peer"));
+      assertThat(peer.isAbandoned(own)).isTrue();
+      Files.delete(directory.resolve("own"));
+      assertThat(peer.isAbandoned(own)).isFalse();
+    }
+  }
+
+  @Test
   void openingRemovesWhatNoProcessHoldsAndNothingElse() throws IOException {
     Transport live = open(new Identity("live", 0, 2, 2, 0, "test", "secret"));
     Path held = files().getFirst();
