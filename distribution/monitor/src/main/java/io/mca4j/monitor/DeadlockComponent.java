@@ -9,7 +9,6 @@ import io.mca4j.oob.Notices;
 import io.mca4j.oob.Oob;
 import io.mca4j.oob.inspect.Inspection;
 import io.mca4j.wireup.Wiring;
-import java.time.Duration;
 import java.util.List;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
@@ -20,20 +19,12 @@ import org.osgi.service.component.annotations.Reference;
 /** Acts on a deadlock as {@code mca_deadlock} says, and warns of leftovers at the end. */
 @Component(service = {})
 public final class DeadlockComponent {
-  private static final Duration CERTAIN_AFTER = Duration.ofSeconds(1);
-
-  /** Longer, since a thread that only computes for a while should seldom cause a warning. */
-  private static final Duration LIKELY_AFTER = Duration.ofSeconds(5);
-
   private final Selector selector;
   private final Wiring wiring;
   private final Inspection inspection;
   private final Detector detector;
   private final Leftovers leftovers = new Leftovers();
   private final int rank;
-
-  /** No other thread can send. */
-  private final boolean certain;
 
   private List<String> lastReport = List.of();
 
@@ -49,11 +40,11 @@ public final class DeadlockComponent {
     this.wiring = wiring;
     this.inspection = inspection;
     rank = wiring.identity().rank();
-    certain = context.getProperty("mca4j.launched") != null && !inspection.threadMultiple();
+    boolean threaded =
+        !Boolean.parseBoolean(context.getProperty("mca4j.launched")) || inspection.threadMultiple();
     inspection.addObserver(leftovers);
-    detector = new Detector(wiring.identity(), oob, notices, inspection);
-    detector.start(
-        certain ? CERTAIN_AFTER : LIKELY_AFTER, () -> !mode().equals("off"), this::onDeadlock);
+    detector = new Detector(wiring.identity(), oob, notices, inspection, threaded);
+    detector.start(() -> !mode().equals("off"), this::onDeadlock);
   }
 
   private String mode() {
@@ -72,7 +63,7 @@ public final class DeadlockComponent {
     lastReport = report;
     String lines = "\n  " + String.join("\n  ", report);
     String deadlock = "deadlock: every rank waits or has finished, and no message is on its way.";
-    if (!certain) {
+    if (!Detector.isCertain(ranks)) {
       System.err.println(
           "mca: warning: possible " + deadlock + " Only another thread can end it." + lines);
     } else if (mode().equals("warn")) {

@@ -33,6 +33,11 @@ public final class Detector implements Notices.Handler, AutoCloseable {
   private static final String TOPIC = "monitor.deadlock";
   private static final Duration PERIOD = Duration.ofSeconds(1);
 
+  private static final int CERTAIN_AFTER_PERIODS = 1;
+
+  /** Longer, since a thread that only computes for a while should seldom cause a warning. */
+  private static final int LIKELY_AFTER_PERIODS = 5;
+
   /** A rank that takes longer to answer is paused or restarting, and so not known to be stuck. */
   private static final Duration PATIENCE = Duration.ofSeconds(3);
 
@@ -46,6 +51,7 @@ public final class Detector implements Notices.Handler, AutoCloseable {
   private final Oob oob;
   private final Notices notices;
   private final Inspection inspection;
+  private final boolean threaded;
   private final BlockingQueue<RankState> answers = new LinkedBlockingQueue<>();
   private @Nullable Thread thread;
 
@@ -55,8 +61,10 @@ public final class Detector implements Notices.Handler, AutoCloseable {
   /** The rank that was last found at work. Asking it first spares the others, and links to them. */
   private int working = 1;
 
-  /** Makes a detector that only answers. */
-  public Detector(Identity identity, Oob oob, Notices notices, Inspection inspection) {
+  /** Makes a detector that only answers. See {@link RankState#threaded}. */
+  public Detector(
+      Identity identity, Oob oob, Notices notices, Inspection inspection, boolean threaded) {
+    this.threaded = threaded;
     this.identity = identity;
     this.oob = oob;
     this.notices = notices;
@@ -65,21 +73,15 @@ public final class Detector implements Notices.Handler, AutoCloseable {
     notices.listen(TOPIC, this);
   }
 
-  /**
-   * On rank 0, gives each deadlock that has lasted about this long to {@code listener}, once, while
-   * that is {@code wanted}.
-   */
-  public void start(Duration after, BooleanSupplier wanted, Consumer<List<RankState>> listener) {
+  /** On rank 0, gives each deadlock to {@code listener}, once, while that is {@code wanted}. */
+  public void start(BooleanSupplier wanted, Consumer<List<RankState>> listener) {
     if (identity.rank() == 0 && identity.size() > 1) {
       thread =
-          Thread.ofPlatform()
-              .daemon()
-              .name("mca-deadlock")
-              .start(() -> watch(after, wanted, listener));
+          Thread.ofPlatform().daemon().name("mca-deadlock").start(() -> watch(wanted, listener));
     }
   }
 
-  private void watch(Duration after, BooleanSupplier wanted, Consumer<List<RankState>> listener) {
+  private void watch(BooleanSupplier wanted, Consumer<List<RankState>> listener) {
     List<RankState> earlier = List.of();
     for (long periods = 0; ; ) {
       try {
@@ -89,7 +91,7 @@ public final class Detector implements Notices.Handler, AutoCloseable {
         List<RankState> now = idle && wanted.getAsBoolean() ? askAll(false) : List.of();
         periods = isSameDeadlock(earlier, now) ? periods + 1 : 0;
         earlier = now;
-        if (periods == after.dividedBy(PERIOD)) {
+        if (periods == (isCertain(now) ? CERTAIN_AFTER_PERIODS : LIKELY_AFTER_PERIODS)) {
           List<RankState> detailed = askAll(true);
           if (isSameDeadlock(now, detailed)) {
             listener.accept(detailed);
@@ -103,6 +105,11 @@ public final class Detector implements Notices.Handler, AutoCloseable {
         earlier = List.of(); // The calls that need that peer report it.
       }
     }
+  }
+
+  /** Ranks may run different programs, so rank 0 cannot speak for the threads of the others. */
+  public static boolean isCertain(List<RankState> ranks) {
+    return ranks.stream().noneMatch(RankState::threaded);
   }
 
   private static boolean isSameDeadlock(List<RankState> earlier, List<RankState> later) {
@@ -164,6 +171,7 @@ public final class Detector implements Notices.Handler, AutoCloseable {
         question.round(),
         identity.rank(),
         now.stuck(),
+        threaded,
         now.stamp(),
         now.balance(),
         call,

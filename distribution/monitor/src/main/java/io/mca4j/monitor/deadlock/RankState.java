@@ -11,12 +11,14 @@ import org.jspecify.annotations.Nullable;
  * A rank's answer to the detector. See {@link Inspection.Snapshot}.
  *
  * @param round the question that it answers
+ * @param threaded another of its threads might send while this one waits
  * @param call the call that it waits in; null if it has finished, or was not asked
  */
 public record RankState(
     long round,
     int rank,
     boolean stuck,
+    boolean threaded,
     long stamp,
     long balance,
     @Nullable CallSite call,

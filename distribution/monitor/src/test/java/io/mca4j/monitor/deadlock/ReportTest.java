@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 
 final class ReportTest {
   private static RankState waiting(int rank, String call, Envelope... envelopes) {
-    return new RankState(0, rank, true, 0, 0, new CallSite(call, "A.java:7"), List.of(envelopes));
+    return new RankState(
+        0, rank, true, false, 0, 0, new CallSite(call, "A.java:7"), List.of(envelopes));
   }
 
   private static Envelope receive(int source, int context, int tag) {
@@ -68,7 +69,7 @@ final class ReportTest {
             held(1, 6, 8),
             held(2, 0, 7),
             held(1, 1, 8));
-    RankState finished = new RankState(0, 2, true, 0, 0, null, List.of());
+    RankState finished = new RankState(0, 2, true, false, 0, 0, null, List.of());
     assertThat(
             Report.of(
                 List.of(
@@ -87,13 +88,15 @@ final class ReportTest {
   void theLongestAnswerFitsIntoANotice() {
     List<Envelope> most = Collections.nCopies(2 * Detector.MAX_ENVELOPES, held(1, 1, 1));
     CallSite call = new CallSite("startSynchronousSend", "\uFFFD".repeat(200));
-    assertThat(Codec.encode(new RankState(0, 0, true, 0, 0, call, most)).length)
+    assertThat(Codec.encode(new RankState(0, 0, true, false, 0, 0, call, most)).length)
         .isLessThanOrEqualTo(Notices.MAX_BYTES);
   }
 
   @Test
   void ranksThatHaveAllFinishedAreNoDeadlock() {
-    assertThat(Report.of(List.of(new RankState(0, 0, true, 0, 0, null, List.of(held(1, 0, 0))))))
+    assertThat(
+            Report.of(
+                List.of(new RankState(0, 0, true, false, 0, 0, null, List.of(held(1, 0, 0))))))
         .isEmpty();
   }
 }
