@@ -10,6 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 final class DeadlockTest {
@@ -89,6 +90,41 @@ final class DeadlockTest {
             "rank 0: broadcast at Stuck.java:7 waits for a collective on the world",
             "ranks 1-2: broadcast at Stuck.java:8",
             "the same collective calls");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      getRank | send | recv | data
+      Rank    | Send | Recv | data, 0
+      """)
+  void aProgramForEitherMpiApiIsEndedWithItsOwnCallsAndLines(
+      String rank, String send, String receive, String buffer) {
+    Path program =
+        mca.write(
+            "Stuck.java",
+            """
+        import mpi.*;
+        public class Stuck {
+          public static void main(String[] args) throws Exception {
+            MPI.Init(args);
+            int rank = MPI.COMM_WORLD.%s();
+            int[] data = new int[1 << 18];
+            if (rank == 0) MPI.COMM_WORLD.%s(%s, data.length, MPI.INT, 1, 5);
+            else MPI.COMM_WORLD.%s(%s, data.length, MPI.INT, 0, 6);
+            MPI.Finalize();
+          }
+        }
+        """
+                .formatted(rank, send, buffer, receive, buffer));
+    assertThat(mca.run("run", "-n", 2, program).assertStatus(1).err())
+        .contains(
+            "rank 0: " + send + " at Stuck.java:7 waits for a send of 1048576 bytes to rank 1",
+            "rank 1: " + receive + " at Stuck.java:8 waits for a receive from rank 0",
+            "with tag 5; it waits for tag 6")
+        .doesNotContain("warning");
   }
 
   @Test
