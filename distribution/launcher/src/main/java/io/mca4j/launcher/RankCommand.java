@@ -53,9 +53,12 @@ import picocli.CommandLine.Option;
 final class RankCommand implements Callable<Integer> {
   private static final Duration HASTY_CLOSE = Duration.ofSeconds(2);
 
-  /** The supervisors are a job of their own, which is not logged, and sends while it receives. */
+  /**
+   * The supervisors are a job of their own, which is not logged, and sends while it receives. They
+   * all wait for as long as the program runs, which is no deadlock.
+   */
   private static final Map<String, String> SUPERVISOR_SETTINGS =
-      Map.of("vprotocol", "", "mca_thread_multiple", "true");
+      Map.of("vprotocol", "", "mca_thread_multiple", "true", "mca_deadlock", "off");
 
   @Option(
       names = "--name",
