@@ -36,6 +36,8 @@ final class LongNotices implements AutoCloseable {
   /** A full queue empties sooner than this; one that stays shut belongs to a failed peer. */
   private static final Duration QUEUE_PATIENCE = Duration.ofSeconds(2);
 
+  private static final Duration GREETING_INTERVAL = Duration.ofMillis(250);
+
   private record Key(int source, long id) {}
 
   private static final class Arrival {
@@ -92,6 +94,32 @@ final class LongNotices implements AutoCloseable {
     return ids.incrementAndGet();
   }
 
+  /**
+   * Returns once the rank answers. Notices to a rank that is restarting are lost, so this repeats a
+   * message of one byte, which the receiver must ignore.
+   */
+  void awaitRank(int rank) throws IOException, InterruptedException {
+    long id = nextId();
+    var sending = new Outgoing();
+    sending.room.drainPermits();
+    outgoing.put(id, sending);
+    try {
+      long start = System.nanoTime();
+      do {
+        if (System.nanoTime() - start > patience.toNanos()) {
+          throw silent(rank);
+        }
+        enqueue(rank, header(PIECE, id, 1, 0, 1).array());
+      } while (!sending.room.tryAcquire(GREETING_INTERVAL.toNanos(), TimeUnit.NANOSECONDS));
+    } finally {
+      outgoing.remove(id);
+    }
+  }
+
+  private IOException silent(int rank) {
+    return new IOException("rank " + rank + " has not answered for " + patience.toSeconds() + " s");
+  }
+
   /** Returns once the rank has the whole message, which must not be empty. */
   void send(int rank, byte[] message) throws IOException, InterruptedException {
     long id = nextId();
@@ -114,8 +142,7 @@ final class LongNotices implements AutoCloseable {
   private void awaitRoom(int rank, Outgoing sending, int pieces)
       throws IOException, InterruptedException {
     if (!sending.room.tryAcquire(pieces, patience.toNanos(), TimeUnit.NANOSECONDS)) {
-      throw new IOException(
-          "rank " + rank + " has not answered for " + patience.toSeconds() + " s");
+      throw silent(rank);
     }
     if (sending.refused) {
       throw new IOException(

@@ -29,7 +29,7 @@ import java.util.function.BiFunction;
 
 /**
  * Calls between ranks. The rank that holds the client's socket asks another to run a request; that
- * one may ask back for a jar. Nothing is sent twice, so a command runs at most once. Threads: any.
+ * one may ask back for a jar. No call is sent twice, so a command runs at most once. Threads: any.
  *
  * <pre>
  * 0 kind | 1 call id (long) | 9 body
@@ -80,6 +80,7 @@ public final class Relay implements AutoCloseable {
   public Reply run(int rank, Request request) throws InterruptedException {
     try {
       byte[] body = Codec.encode(request.on(List.of(rank)));
+      longNotices.awaitRank(rank);
       return Reply.read(new ByteArrayInputStream(call(rank, RUN, body)));
     } catch (IOException | McaException e) {
       return Reply.failure(
@@ -131,7 +132,7 @@ public final class Relay implements AutoCloseable {
 
   private void onMessage(int source, byte[] message) {
     if (message.length < HEADER_BYTES) {
-      return;
+      return; // As from awaitRank.
     }
     byte kind = message[0];
     var call = new Call(source, ByteBuffer.wrap(message).getLong(1));

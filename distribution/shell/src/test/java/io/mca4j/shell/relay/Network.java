@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -19,6 +20,7 @@ final class Network implements AutoCloseable {
 
   final Set<Integer> failed = ConcurrentHashMap.newKeySet();
   final AtomicInteger mostQueued = new AtomicInteger();
+  final CompletableFuture<Boolean> oneWasLost = new CompletableFuture<>();
   private final Map<Integer, Notices.Handler> handlers = new ConcurrentHashMap<>();
   private final List<Notice> queued = new ArrayList<>();
   private final SplittableRandom random = new SplittableRandom(7);
@@ -71,7 +73,9 @@ final class Network implements AutoCloseable {
         }
         notice = queued.remove(random.nextInt(queued.size()));
       }
-      handlers.getOrDefault(notice.destination, (_, _) -> {}).onNotice(notice.source, notice.bytes);
+      handlers
+          .getOrDefault(notice.destination, (_, _) -> oneWasLost.complete(true))
+          .onNotice(notice.source, notice.bytes);
     }
   }
 

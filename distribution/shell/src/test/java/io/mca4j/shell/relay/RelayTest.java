@@ -88,6 +88,14 @@ class RelayTest {
   }
 
   @Test
+  void aCommandWaitsForARankThatIsRestarting() throws Exception {
+    var _ =
+        network.oneWasLost.thenRun(
+            () -> relay(1, (request, _) -> new Reply(1, true, request.text(), "")));
+    assertThat(gateway.run(1, request("lb"))).isEqualTo(new Reply(1, true, "lb", ""));
+  }
+
+  @Test
   void aFailedRankIsNamed() throws Exception {
     network.failed.add(1);
     assertThat(gateway.run(1, request("lb")).err()).contains("rank 1 has failed");
