@@ -36,7 +36,12 @@ final class Coordinator implements AutoCloseable {
     this.warn = warn;
     roster =
         new Roster(
-            settings.size(), settings.timeout(), settings.limit(), System::nanoTime, this::warn);
+            settings.size(),
+            settings.timeout(),
+            settings.limit(),
+            System::nanoTime,
+            warn,
+            this::warn);
     try {
       listener.setReuseAddress(true);
       listener.bind(settings.resolve(), Settings.MAX_RANKS);

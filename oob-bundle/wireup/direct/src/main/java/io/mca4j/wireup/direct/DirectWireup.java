@@ -239,6 +239,16 @@ final class DirectWireup implements Wireup, Supervisor, Uplink.Handler {
     wake();
   }
 
+  /** A rank 0 that is started again with the wrong secret must not end the job. */
+  @Override
+  public void onMismatch(String cause) {
+    if (identity == null) {
+      onRefusal("cannot join the process at " + settings.address() + ": " + cause);
+    } else {
+      onDown(cause);
+    }
+  }
+
   @Override
   public void onRefusal(String cause) {
     uplink.close(false);

@@ -47,18 +47,26 @@ final class Roster {
   private final String limit;
   private final LongSupplier clock;
   private final Consumer<String> warn;
+  private final Consumer<String> warnOfRefusal;
   private String jobId = "";
   private boolean formed;
   private boolean logged;
   private @Nullable Message ending;
 
-  Roster(int size, Duration timeout, String limit, LongSupplier clock, Consumer<String> warn) {
+  Roster(
+      int size,
+      Duration timeout,
+      String limit,
+      LongSupplier clock,
+      Consumer<String> warn,
+      Consumer<String> warnOfRefusal) {
     members = IntStream.range(0, size).mapToObj(_ -> new Member()).toList();
     incarnations = new int[size];
     this.timeout = timeout;
     this.limit = limit;
     this.clock = clock;
     this.warn = warn;
+    this.warnOfRefusal = warnOfRefusal;
   }
 
   /** Returns "rank 2" or "ranks 1, 2", for those of a job that a test picks. */
@@ -78,7 +86,12 @@ final class Roster {
     int[] known = hello.numbersFrom(5);
     String objection = objection(rank, hello.number(1), itsJob, known);
     if (objection != null) {
-      warn.accept("Refused rank " + rank + " on " + hello.text(3) + ": " + objection + ".");
+      warnOfRefusal.accept(
+          "Refused rank " + rank + " on " + hello.text(3) + ": " + objection + ".");
+      if (!itsJob.isEmpty() && hello.number(1) != members.size()) {
+        // Its job runs, so this rank 0 is the one in error. Hung up on, it waits for the right one.
+        throw new IllegalArgumentException(objection);
+      }
       from.send(Message.of(Verb.REFUSE, objection));
       return;
     }

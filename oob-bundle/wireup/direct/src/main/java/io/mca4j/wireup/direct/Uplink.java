@@ -23,6 +23,9 @@ final class Uplink {
     /** No connection can be had for now, or the one there was has ended. */
     void onDown(String cause);
 
+    /** What listens at the address has another secret, or is another program. */
+    void onMismatch(String cause);
+
     /** No connection will ever be had. */
     void onRefusal(String cause);
   }
@@ -114,8 +117,7 @@ final class Uplink {
                 + ". Give a free port on rank 0's host as "
                 + Settings.ADDRESS);
       } else if (e instanceof SecureChannel.Mismatch) {
-        handler.onRefusal(
-            "cannot join the process at " + settings.address() + ": " + e.getMessage());
+        handler.onMismatch(String.valueOf(e.getMessage()));
       } else {
         handler.onDown(
             e instanceof EOFException

@@ -213,6 +213,28 @@ class DirectWireupTest {
   }
 
   @Test
+  void aRankZeroThatComesBackWithAnotherSecretOrSizeDoesNotEndTheJob() throws Exception {
+    Rank zero = start(0, 2, true, "a");
+    Rank one = start(1, 2, true, "b");
+    zero.joined.get();
+    one.joined.get();
+    zero.wireup.finish();
+
+    String other = secret("other", "another secret of enough bytes", "r--------");
+    zero = new Rank(0, 2, true, "", context -> context.with(Settings.SECRET_FILE, other));
+    zero.awaitWarning("it has another secret");
+    zero.wireup.finish();
+    zero = start(0, 3, true, "");
+    zero.awaitWarning("its wireup_direct_size is 2, and rank 0's is 3");
+    zero.wireup.finish();
+
+    zero = start(0, 2, true, "a1");
+    zero.joined.get();
+    finishTogether(zero, one);
+    assertThat(one.news).containsExactly("0 has a1");
+  }
+
+  @Test
   void aLoggedRankThatStaysAwayFailsTheJob() throws Exception {
     Rank zero =
         new Rank(0, 2, true, "a", context -> context.with(Settings.TIMEOUT, Duration.ofSeconds(3)));
