@@ -17,6 +17,7 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- These JVMs only start jobs and wait, so they leave the cores to the jobs. -->
     <test.compiler.level>1</test.compiler.level>
+    <karaf.version>4.4.10</karaf.version>
   </properties>
   <dependencies>
     <dependency>
@@ -91,7 +92,7 @@
                 <artifactItem>
                   <groupId>org.apache.karaf</groupId>
                   <artifactId>apache-karaf</artifactId>
-                  <version>4.4.10</version>
+                  <version>${karaf.version}</version>
                   <type>tar.gz</type>
                 </artifactItem>
               </artifactItems>
@@ -119,4 +120,76 @@
       </plugin>
     </plugins>
   </build>
+  <profiles>
+    <profile>
+      <!-- Karaf's console does not run on JDK 25, so its verifier stands in for feature:install. -->
+      <id>verify-karaf-feature</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>karaf-configuration</id>
+                <phase>process-test-resources</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.basedir}/target/karaf-etc</outputDirectory>
+                  <includes>*/etc/*.properties</includes>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.karaf</groupId>
+                      <artifactId>apache-karaf</artifactId>
+                      <version>${karaf.version}</version>
+                      <type>tar.gz</type>
+                      <fileMappers>
+                        <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                      </fileMappers>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.apache.karaf.tooling</groupId>
+            <artifactId>karaf-maven-plugin</artifactId>
+            <version>${karaf.version}</version>
+            <executions>
+              <execution>
+                <id>verify-feature</id>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <configuration>file:${project.basedir}/src/test/karaf-verifier.properties</configuration>
+                  <descriptors>
+                    <descriptor>mvn:org.apache.karaf.features/framework/${karaf.version}/xml/features</descriptor>
+                    <descriptor>mvn:org.apache.karaf.features/standard/${karaf.version}/xml/features</descriptor>
+                    <descriptor>file:${project.basedir}/../assembly/target/mca4j/share/karaf/io/mca4j/mca4j-karaf/${project.version}/mca4j-karaf-${project.version}-features.xml</descriptor>
+                  </descriptors>
+                  <framework>
+                    <feature>framework</feature>
+                    <feature>jline</feature>
+                    <feature>shell</feature>
+                  </framework>
+                  <features>
+                    <feature>mca4j</feature>
+                  </features>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

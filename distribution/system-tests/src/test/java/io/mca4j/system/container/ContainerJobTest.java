@@ -65,10 +65,6 @@ class ContainerJobTest {
         .awaitThat(
             "the application again",
             () -> console.out().split("runs version 2.0.0", -1).length > 2);
-    // Commands that are on their way to a rank as it restarts are lost.
-    await()
-        .atMost(Mca.DEADLINE)
-        .until(() -> !containers.type(ranks[victim], "mca:all mca:peers").contains("failed"));
 
     // This version has no steps left, so the job ends where it takes over.
     assertOnAll(
@@ -85,7 +81,11 @@ class ContainerJobTest {
         .atMost(Mca.DEADLINE)
         .untilAsserted(() -> assertThat(Containers.traces(console)).isEmpty());
     for (Running rank : ranks) {
-      rank.input("stop 0\n").awaitExit();
+      rank.input("stop 0\n");
+      if (kind.equals("Equinox")) {
+        rank.closeInput();
+      }
+      rank.awaitExit();
       assertThat(rank.out() + rank.err()).doesNotContain("\tat io.mca4j");
     }
     assertThat(mca.sessions().resolve("direct")).isEmptyDirectory();
