@@ -127,6 +127,8 @@ final class Saving implements Notices.Handler {
         resumption.refuseOtherJobs();
       }
       tally.resumedFrom.set(resumption.run(storage, minChunkBytes));
+      // The log maps the files anew. A second mapping would keep their space after a deletion.
+      storage.close();
     } catch (FolderLease.InUse e) {
       throw parameters.invalid(DIR, "is in use: " + e.getMessage() + ". End that job, or name another folder.");
     } catch (IOException e) {

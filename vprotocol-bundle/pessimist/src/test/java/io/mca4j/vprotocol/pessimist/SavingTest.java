@@ -128,6 +128,17 @@ final class SavingTest {
   }
 
   @Test
+  void aResumedJobLeavesNoFileMapped() throws Exception {
+    try (SavedJob job = start()) {
+      job.checkpoint(0, bytes(MIB, 1));
+      job.save();
+    }
+    assertResumes(0, bytes(MIB, 1));
+    assertThat(Files.readAllLines(Path.of("/proc/self/maps")))
+        .noneMatch(mapping -> mapping.contains(saves.getParent() + "/"));
+  }
+
+  @Test
   void theFolderHoldsTwoSavesHoweverManyAreMade() throws Exception {
     try (SavedJob job = start()) {
       // It is never received, so every save needs its bytes from the first.
