@@ -73,6 +73,14 @@ public interface Job extends Communicator {
    */
   long clock();
 
+  /**
+   * Returns the name of this rank's host. As with {@link #clock}, a replay reads what the call read
+   * before, even on another host, so a logged program may send it.
+   *
+   * @since 1.1
+   */
+  String host();
+
   /** Returns whether the job logs its messages, so that a killed rank comes back. */
   boolean logged();
 

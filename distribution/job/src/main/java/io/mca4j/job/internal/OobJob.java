@@ -87,6 +87,19 @@ final class OobJob extends OobCommunicator implements Job {
   }
 
   @Override
+  public String host() {
+    String present = table.identity.host();
+    if (!logged()) {
+      return present;
+    }
+    char[] name = Arrays.copyOf(present.toCharArray(), (int) table.oob.decide(present.length()));
+    for (int i = 0; i < name.length; i++) {
+      name[i] = (char) table.oob.decide(name[i]);
+    }
+    return new String(name);
+  }
+
+  @Override
   public boolean logged() {
     return checkpoints.logged();
   }

@@ -2,9 +2,12 @@ package io.mca4j.system.cluster;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -29,7 +32,7 @@ import io.mca4j.system.recovery.Circle;
 class HostLossTest {
   private static final Pattern RESUMED = Pattern.compile("resuming from save ([0-9]+)");
 
-  /** It takes no checkpoints and knows nothing of mca4j. */
+  /** It takes no checkpoints, knows nothing of mca4j, and sends its host's name. */
   private static final String MPI_PROGRAM =
       """
       import mpi.*;
@@ -40,6 +43,8 @@ class HostLossTest {
           Intracomm world = MPI.COMM_WORLD;
           int rank = world.getRank(), size = world.getSize();
           long[] mine = new long[256], theirs = new long[256], total = new long[1];
+          char[] name = java.util.Arrays.copyOf(MPI.getProcessorName().toCharArray(), 64);
+          world.gather(name, 64, MPI.CHAR, new char[64 * size], 64, MPI.CHAR, 0);
           double before = MPI.wtime();
           for (int round = 0; round < 1500; round++) {
             for (int i = 0; i < mine.length; i++) mine[i] = mine[i] * 31 + theirs[i] + total[0] + rank + i;
@@ -55,9 +60,22 @@ class HostLossTest {
       }
       """;
 
+  /** 2 or 3. Nearly all of the soak's time goes into starting JVMs. */
+  private static final int SOAK_RANKS = Integer.getInteger("ranks", 3);
+
+  private record Program(String result, List<String> words) {}
+
+  private record Tally(AtomicInteger lossesLeft, AtomicInteger resumes, AtomicInteger finished) {}
+
+  /** One for each cluster of the soak. They are short, so that many results are compared. */
+  private static final List<Program> SOAKED =
+      List.of(
+          new Program("checksum", List.of("heat", "96", "8000")),
+          new Program("zeta", List.of("cg", "S")));
+
   @RegisterExtension final Mca mca = new Mca();
 
-  private List<String> saved(String interval) {
+  private static List<String> saved(String interval) {
     return List.of(
         "--mca=vprotocol", "pessimist",
         "--mca=vprotocol_pessimist_save_dir", "saves",
@@ -65,7 +83,7 @@ class HostLossTest {
         "--mca=vprotocol_pessimist_save_lease", "100ms");
   }
 
-  private long newestSave() {
+  private static long newestSave(Mca mca) {
     String[] names = mca.dir().resolve("saves").toFile().list();
     return Stream.of(names == null ? new String[0] : names)
         .filter(name -> name.matches("mca4j-save-[0-9]+-[0-9a-f]+"))
@@ -79,7 +97,7 @@ class HostLossTest {
     return line.find() ? Long.parseLong(line.group(1)) : 0;
   }
 
-  private Running launch(Hosts hosts, Launcher launcher, List<Integer> placement, Object... arguments) {
+  private static Running launch(Hosts hosts, Launcher launcher, List<Integer> placement, Object... arguments) {
     return hosts.start(hosts.launcher(launcher, placement), Mca.SCRIPT, "rank", List.of(arguments));
   }
 
@@ -98,17 +116,17 @@ class HostLossTest {
       // So that the job is still running when the host goes.
       hosts.throttle(lost, "1mbit");
       Running job = launch(hosts, first, List.of(1, 2, 3), saved("300ms"), "--mca=oob_tcp_peer_timeout", "4s", words);
-      job.awaitThat("a third save", () -> newestSave() >= 3);
+      job.awaitThat("a third save", () -> newestSave(mca) >= 3);
       hosts.vanish(lost);
       job.awaitThat("the host's name", () -> job.err().contains(" on node" + lost + " has gone silent"));
       hosts.wipe(lost);
       assertThat(job.awaitExit().status()).as("%s", job).isNotZero();
 
-      long newest = newestSave();
+      long newest = newestSave(mca);
       Result resumed = launch(hosts, second, List.of(4, 4, lost % 3 + 1), saved("300ms"), words).awaitExit();
       assertThat(resumed.assertSuccess().value(result)).isEqualTo(undisturbed);
       assertThat(resumedFrom(resumed.err())).as("%s", resumed).isGreaterThanOrEqualTo(newest);
-      assertThat(newestSave()).isZero();
+      assertThat(newestSave(mca)).isZero();
     }
   }
 
@@ -151,8 +169,8 @@ class HostLossTest {
   }
 
   /**
-   * A job saves without a pause, so most losses fall into a save, and some into its start. To keep
-   * it cheap, only each eighth run is spread over the hosts; the others lose all ranks at once.
+   * A job saves without a pause, so most losses fall into a save, and some into its start. Two
+   * clusters share the losses, so that one's waiting leaves no core idle.
    */
   @Test
   @Tag("soak")
@@ -161,58 +179,83 @@ class HostLossTest {
     long seed = Long.getLong("seed", System.nanoTime());
     System.out.println("HostLossTest seed " + seed);
     SplittableRandom random = new SplittableRandom(seed);
-    List<List<String>> programs = List.of(List.of("heat", "96", "60000"), List.of("ep", "W"), List.of("cg", "W"));
-    List<String> results = List.of("checksum", "pairs", "zeta");
-    Map<Integer, String> undisturbed = new HashMap<>();
     int wanted = Integer.getInteger("losses", 200);
-    int finished = 0;
-    int resumes = 0;
-    try (Hosts hosts = new Hosts(mca, 3)) {
-      for (int run = 0, losses = 0; losses < wanted || newestSave() > 0; run++) {
-        int kind = finished % programs.size();
-        List<String> program = programs.get(kind);
-        int host = 1 + random.nextInt(3);
-        long newest = newestSave();
-        boolean spread = run % 8 == 7;
-        Running job =
-            spread
-                ? launch(hosts, Launcher.HYDRA, List.of(host, host % 3 + 1, (host + 1) % 3 + 1), saved("20ms"), program)
-                : hosts.startOn(host, Mca.SCRIPT, "run", "-n", 3, saved("20ms"), program);
-        boolean lost = false;
-        if (losses < wanted) {
-          if (random.nextInt(5) > 0) {
-            job.awaitThat("a save", () -> newestSave() > newest || !job.isAlive());
-          }
-          Thread.sleep(random.nextInt(500));
-          lost = job.isAlive();
-        }
-        if (lost) {
-          hosts.wipe(host);
-          losses++;
-        }
-        Result outcome = job.awaitExit();
-        for (int other = 1; spread && other <= 3; other++) {
-          hosts.wipe(other);
-        }
-        assertThat(outcome.err()).as("%s", outcome).doesNotContain("damaged", "save_dir", "cannot save", "deterministic", "\tat ");
-        if (resumedFrom(outcome.err()) > 0) {
-          assertThat(resumedFrom(outcome.err())).as("%s", outcome).isEqualTo(newest);
-          resumes++;
-        }
-        if (!lost) {
-          outcome.assertSuccess();
-        }
-        if (!lost || outcome.out().contains(results.get(kind) + " ")) {
-          String expected =
-              undisturbed.computeIfAbsent(
-                  kind, _ -> mca.run("run", "-n", 3, program).assertSuccess().value(results.get(kind)));
-          assertThat(outcome.value(results.get(kind))).as("%s", outcome).isEqualTo(expected);
-          finished += newestSave() == 0 ? 1 : 0;
-        }
+    var tally = new Tally(new AtomicInteger(wanted), new AtomicInteger(), new AtomicInteger());
+    List<String> undisturbed =
+        SOAKED.stream()
+            .map(each -> mca.run("run", "-n", SOAK_RANKS, each.words()).assertSuccess().value(each.result()))
+            .toList();
+    try (ExecutorService threads = Executors.newCachedThreadPool()) {
+      List<Future<?>> clusters = new ArrayList<>();
+      for (int index = 0; index < SOAKED.size(); index++) {
+        int kind = index;
+        SplittableRandom own = random.split();
+        clusters.add(
+            threads.submit(
+                () -> {
+                  try (Mca site = new Mca();
+                      Hosts hosts = new Hosts(site, 3)) {
+                    loseHosts(site, hosts, SOAKED.get(kind), undisturbed.get(kind), own, tally);
+                  } finally {
+                    tally.lossesLeft().set(0); // After a failure the other cluster ends too.
+                  }
+                  return true;
+                }));
+      }
+      for (Future<?> cluster : clusters) {
+        cluster.get();
       }
     }
-    System.out.println("HostLossTest: " + resumes + " resumes, " + finished + " jobs finished");
-    assertThat(resumes).isGreaterThan(wanted / 3);
-    assertThat(finished).isPositive();
+    System.out.println(
+        "HostLossTest: " + tally.resumes() + " resumes, " + tally.finished() + " jobs finished");
+    assertThat(tally.resumes().get()).isGreaterThan(wanted / 3);
+    assertThat(tally.finished().get()).isPositive();
+  }
+
+  /**
+   * Goes on until no loss is left and the last job has finished. To keep it cheap, only each eighth
+   * run is spread over the hosts; the others lose all ranks at once.
+   */
+  private static void loseHosts(
+      Mca site, Hosts hosts, Program program, String expected, SplittableRandom random, Tally tally)
+      throws InterruptedException {
+    List<Object> arguments = List.of("-J-XX:TieredStopAtLevel=1", saved("20ms"), program.words());
+    for (int run = 0; tally.lossesLeft().get() > 0 || newestSave(site) > 0; run++) {
+      int host = 1 + random.nextInt(3);
+      long newest = newestSave(site);
+      boolean spread = run % 8 == 1;
+      List<Integer> placement = List.of(host, host % 3 + 1, (host + 1) % 3 + 1).subList(0, SOAK_RANKS);
+      Running job =
+          spread
+              ? launch(hosts, Launcher.HYDRA, placement, arguments)
+              : hosts.startOn(host, Mca.SCRIPT, "run", "-n", SOAK_RANKS, arguments);
+      if (random.nextInt(5) > 0) {
+        job.awaitThat("a save", () -> newestSave(site) > newest || !job.isAlive());
+      }
+      Thread.sleep(random.nextInt(400));
+      boolean lost = job.isAlive() && tally.lossesLeft().getAndDecrement() > 0;
+      if (lost) {
+        hosts.wipe(spread ? placement.get(random.nextInt(SOAK_RANKS)) : host);
+      }
+      Result outcome = job.awaitExit();
+      if (spread) {
+        placement.forEach(hosts::wipe);
+      }
+      assertThat(outcome.err())
+          .as("%s", outcome)
+          .doesNotContain("damaged", "save_dir", "cannot save", "deterministic", "\tat ");
+      long resumed = resumedFrom(outcome.err());
+      if (!lost || resumed > 0) {
+        assertThat(resumed).as("%s", outcome).isEqualTo(newest);
+        tally.resumes().addAndGet(Long.signum(resumed));
+      }
+      if (!lost) {
+        outcome.assertSuccess();
+      }
+      if (!lost || outcome.out().contains(program.result() + " ")) {
+        assertThat(outcome.value(program.result())).as("%s", outcome).isEqualTo(expected);
+        tally.finished().incrementAndGet();
+      }
+    }
   }
 }

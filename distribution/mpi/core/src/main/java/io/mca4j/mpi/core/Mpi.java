@@ -138,8 +138,15 @@ public final class Mpi {
     return (ns - TIME_ORIGIN_NS) / 1e9;
   }
 
-  /** Returns the host's name as the kernel has it, with no name lookup. */
+  /**
+   * Returns the host's name as the kernel has it, with no name lookup. Programs often send it, so a
+   * replay on another host must read the old one. Only the messaging thread may use the log.
+   */
   public static String processorName() {
+    Job joined = job;
+    if (joined != null && joined.logged() && isMainThread()) {
+      return joined.host();
+    }
     try {
       return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
     } catch (IOException e) {
