@@ -3,9 +3,7 @@ package mpi;
 import io.mca4j.framework.McaException;
 import io.mca4j.mpi.core.Blocks;
 import io.mca4j.mpi.core.CartTopology;
-import io.mca4j.mpi.core.ErrorClass;
 import io.mca4j.mpi.core.GraphTopology;
-import io.mca4j.mpi.core.MpiBuffer;
 import io.mca4j.mpi.core.MpiComm;
 import io.mca4j.mpi.core.MpiType;
 import io.mca4j.mpi.mpj.Numbering;
@@ -71,8 +69,9 @@ public class Intracomm extends Comm {
   public void Bcast(@Nullable Object buf, int offset, int count, Datatype datatype, int root)
       throws MPIException {
     try {
-      MpiBuffer data = buffer(buf, offset, count, datatype, "buf");
-      core.blocking().broadcast(data.buffer(), offset, rootsCount(data, root), data.type(), root);
+      core.blocking()
+          .broadcast(
+              Packing.array(buf, offset, count), offset, count, Datatype.core(datatype), root);
     } catch (McaException e) {
       throw Calls.failure(e);
     }
@@ -347,17 +346,6 @@ public class Intracomm extends Comm {
     } catch (McaException e) {
       throw Calls.failure(e);
     }
-  }
-
-  /** Returns the count that the root's data fill. If they do not fit, the broadcast will say so. */
-  private int rootsCount(MpiBuffer data, int root) {
-    if (data.type().holdsObjects()) {
-      return data.count();
-    }
-    long[] bytes = {data.bytes()};
-    core.intra().broadcast(bytes, ErrorClass.ROOT.index(root, Size(), "root"));
-    boolean shorter = bytes[0] < data.bytes() && bytes[0] % data.type().size() == 0;
-    return shorter ? (int) (bytes[0] / data.type().size()) : data.count();
   }
 
   private static Blocks blocks(

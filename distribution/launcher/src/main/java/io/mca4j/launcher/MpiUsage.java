@@ -44,8 +44,11 @@ final class MpiUsage {
       Pattern.compile(
           "java/util/Timer|java/lang/Thread\\$Builder.*|java/util/concurrent/(.*Executor.*|CompletableFuture|ForkJoinPool)");
 
+  /** With their classes, since programs have methods of their own that are called parallel. */
   private static final Pattern THREAD_METHODS =
-      Pattern.compile("[iI]nitThread|parallel|parallelStream|startVirtualThread");
+      Pattern.compile(
+          "mpi/MPI\\.[iI]nitThread|java/util/stream/\\w+\\.parallel|.*\\.parallelStream"
+              + "|java/lang/Thread\\.(<init>|startVirtualThread)");
 
   private final Deque<String> queue = new ArrayDeque<>();
   private final Set<String> seen = new HashSet<>();
@@ -121,10 +124,7 @@ final class MpiUsage {
   private void note(MemberRefEntry member, boolean own) {
     String owner = member.owner().asInternalName();
     String name = member.name().stringValue();
-    usesThreads |=
-        own
-            && (THREAD_METHODS.matcher(name).matches()
-                || (owner.equals("java/lang/Thread") && name.equals("<init>")));
+    usesThreads |= own && THREAD_METHODS.matcher(owner + "." + name).matches();
     if (api == null
         && member instanceof MethodRefEntry
         && API_CLASS.matcher(owner).matches()

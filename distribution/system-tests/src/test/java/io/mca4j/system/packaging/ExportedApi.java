@@ -26,12 +26,15 @@ record ExportedApi(SortedMap<String, Tree> packages) {
   private static final DiffPluginImpl BND = new DiffPluginImpl();
   private static final String REMOVAL = " -> ";
 
+  /** The MPI core is exported only for the two mpi packages, which are released with it. */
+  private static final String NOT_KEPT = ".*\\.internal.*|io\\.mca4j\\.mpi\\.core.*";
+
   static ExportedApi of(List<Path> bundles) throws Exception {
     List<Tree.Data> exported = new ArrayList<>();
     for (Path bundle : bundles) {
       try (Jar jar = new Jar(bundle.toFile())) {
         for (Tree each : BND.tree(jar).get("<api>").getChildren()) {
-          if (each.getType() == Type.PACKAGE && !each.getName().contains(".internal")) {
+          if (each.getType() == Type.PACKAGE && !each.getName().matches(NOT_KEPT)) {
             exported.add(adjust(each.serialize()));
           }
         }

@@ -69,6 +69,8 @@ public class Calls {
       world.Recv(last, 0, last.length, MPI.INT, 0, 0);
       same(last[49_999], 7);
     }
+    world.Send(last, 0, 30_000, MPI.INT, next, 1); // Nobody receives these two.
+    world.Send(new Object[] {last}, 0, 1, MPI.OBJECT, next, 1);
     MPI.Finalize();
     same(MPI.Initialized(), false);
     same(MPI.Wtime() > 0, true);
@@ -234,6 +236,11 @@ public class Calls {
     int[] values = {me, me, me};
     world.Bcast(values, 0, me == 1 ? 2 : 3, MPI.INT, 1);
     same(values, ints(1, 1, me));
+    boolean[] flags = new boolean[9000];
+    Arrays.fill(flags, me == 2);
+    world.Bcast(flags, 1, me == 2 ? 8000 : 8999, MPI.BOOLEAN, 2);
+    same(
+        new boolean[] {flags[0], flags[8000], flags[8001]}, new boolean[] {me == 2, true, me == 2});
     int[] part = new int[3];
     int[] whole = me == 0 ? ints(9, 1, 2, 3, 4) : null;
     world.Scatter(whole, 1, 1, MPI.INT, part, 0, 3, MPI.INT, 0);
@@ -337,6 +344,19 @@ public class Calls {
     fails("RANK", "source", () -> world.Recv(three, 0, 1, MPI.INT, -1, 0));
     fails("TAG", "ANY_TAG", () -> world.Send(three, 0, 1, MPI.INT, next, MPI.ANY_TAG));
     fails("ROOT", "root", () -> world.Bcast(three, 0, 1, MPI.INT, 3));
+    Intracomm twoRoots = (Intracomm) world.clone();
+    twoRoots.Bcast(three, 0, 1, MPI.INT, me == 1 ? 1 : 0);
+    if (me == 1) { // What rank 0 sent in the first call is not this call's result.
+      fails("NOT_SAME", "root is 0", () -> twoRoots.Bcast(three, 0, 1, MPI.INT, 0));
+    } else {
+      twoRoots.Bcast(three, 0, 1, MPI.INT, 0);
+    }
+    Intracomm twoCalls = (Intracomm) world.clone();
+    if (me == 0) {
+      twoCalls.Scatter(three, 0, 1, MPI.INT, new int[1], 0, 1, MPI.INT, 0);
+    } else {
+      fails("NOT_SAME", "another collective", () -> twoCalls.Bcast(three, 0, 1, MPI.INT, 0));
+    }
     fails("COUNT", "recvbuf", () -> world.Allreduce(three, 0, new int[1], 0, 3, MPI.INT, MPI.SUM));
     fails("OP", "op", () -> world.Allreduce(three, 0, three, 0, 3, MPI.INT, MPI.MAXLOC));
     int[] large = new int[1 << 20];

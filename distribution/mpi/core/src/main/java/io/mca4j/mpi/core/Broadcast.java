@@ -15,16 +15,22 @@ final class Broadcast {
   private static final long MAX_SHORT_BYTES = 4096;
   private static final MemorySegment NOTHING = MemorySegment.ofArray(new byte[0]);
 
-  // Tags. An exchange on the same communicator has posted its receives before this starts.
+  // A tag's low bits. An exchange on the same communicator has posted its receives by now.
   private static final int SHORT = 0;
   private static final int LONG = 1;
   private static final int FAILED = 2;
+  private static final int KIND_BITS = 2;
+  private static final int KIND_MASK = (1 << KIND_BITS) - 1;
+
+  /** Set in every tag, and in none of an exchange's. */
+  private static final int BROADCAST = 1 << 30;
 
   private final Communicator main;
   private final Supplier<Communicator> side;
   private final Status status = new Status();
   private final long[] length = new long[1];
   private final MemorySegment lengthView = MemorySegment.ofArray(length);
+  private int calls;
 
   Broadcast(Communicator main, Supplier<Communicator> side) {
     this.main = main;
@@ -35,23 +41,32 @@ final class Broadcast {
   MemorySegment run(MemorySegment buffer, int root) {
     Communicator tree = side.get();
     int place = Math.floorMod(tree.rank() - root, tree.size());
-    int tag = buffer.byteSize() <= MAX_SHORT_BYTES ? SHORT : LONG;
+    // The tree bypasses coll's checks, so the rest of the tag says which call and root it is of.
+    int call = BROADCAST | (((calls++ * tree.size() + root) << KIND_BITS) & (BROADCAST - 1));
+    int kind = buffer.byteSize() <= MAX_SHORT_BYTES ? SHORT : LONG;
     MemorySegment data = buffer;
     if (place > 0) {
       try {
         tree.receive(buffer, ((place & (place - 1)) + root) % tree.size(), Mpi.ANY_TAG, status);
       } catch (McaException e) {
-        forward(tree, place, root, NOTHING, FAILED);
+        forward(tree, place, root, NOTHING, call | FAILED);
         throw e;
       }
-      tag = status.tag();
-      data = tag == SHORT ? first(buffer, status.bytes()) : NOTHING;
+      if ((status.tag() & ~KIND_MASK) != call) {
+        forward(tree, place, root, NOTHING, call | FAILED);
+        throw ErrorClass.NOT_SAME.error(
+            "root is %d, but rank %d sent a message of another root or another collective call."
+                .formatted(root, status.source()));
+      }
+      kind = status.tag() & KIND_MASK;
+      data = kind == SHORT ? first(buffer, status.bytes()) : NOTHING;
     }
-    forward(tree, place, root, tag == SHORT ? data : NOTHING, tag);
-    if (tag == FAILED) {
-      throw ErrorClass.NOT_SAME.error("count is less than the root's on another rank.");
+    forward(tree, place, root, kind == SHORT ? data : NOTHING, call | kind);
+    if (kind == FAILED) {
+      throw ErrorClass.NOT_SAME.error(
+          "On another rank, count is less than the root's, or root is not the same.");
     }
-    if (tag == LONG) {
+    if (kind == LONG) {
       length[0] = buffer.byteSize();
       main.broadcast(lengthView, root);
       data = first(buffer, length[0]);
