@@ -17,7 +17,8 @@ import org.osgi.annotation.versioning.ProviderType;
  * elsewhere, but must not be null: pass {@link MemorySegment#NULL} or {@code new Parts(0)}.
  *
  * <p>A call's two buffers must not overlap, except <i>in place</i>: pass {@link #IN_PLACE} where a
- * method says so, or the same segment twice to a reduction or a scan. A gather, a scatter, and an all-gather or all-to-all with {@link Parts} allow any overlap, at the cost of a copy.
+ * method says so, or the same segment twice to a reduction or a scan. A gather, a scatter, and an
+ * all-gather or all-to-all with {@link Parts} allow any overlap, at the cost of a copy.
  *
  * <p>For the same ranks, lengths and parameters, a floating-point result has the same bits in every
  * run, and an all-reduce gives every rank the same bits.

@@ -1,16 +1,15 @@
 package io.mca4j.launcher;
 
-import java.nio.file.Path;
-import java.util.Map;
 import io.mca4j.framework.McaException;
-import io.mca4j.launcher.session.RankStatus;
 import io.mca4j.launcher.session.JobStatus;
-import java.util.List;
-import java.util.Collections;
-import java.util.concurrent.Callable;
+import io.mca4j.launcher.session.RankStatus;
 import io.mca4j.launcher.session.Sessions;
 import io.mca4j.launcher.shell.JobShell;
 import io.mca4j.launcher.shell.Targets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

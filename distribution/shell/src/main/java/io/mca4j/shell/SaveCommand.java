@@ -1,8 +1,8 @@
 package io.mca4j.shell;
 
-import java.util.Arrays;
 import io.mca4j.framework.McaException;
 import io.mca4j.vprotocol.Checkpoints;
+import java.util.Arrays;
 import org.apache.felix.service.command.Descriptor;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;

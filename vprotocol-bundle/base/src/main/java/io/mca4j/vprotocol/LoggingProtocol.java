@@ -1,12 +1,12 @@
 package io.mca4j.vprotocol;
 
-import java.util.concurrent.CompletableFuture;
 import io.mca4j.framework.McaException;
 import io.mca4j.oob.intercept.Choice;
 import io.mca4j.oob.intercept.Journal;
 import io.mca4j.oob.intercept.Positions;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ConsumerType;
 
@@ -82,6 +82,7 @@ public interface LoggingProtocol extends Protocol, Journal {
    */
   default CompletableFuture<String> saveJob(boolean stop) {
     throw new McaException(
-        McaException.Kind.UNSUPPORTED, "The logging protocol " + logFormat() + " cannot save a job.");
+        McaException.Kind.UNSUPPORTED,
+        "The logging protocol " + logFormat() + " cannot save a job.");
   }
 }

@@ -69,7 +69,8 @@ final class CheckedCalls implements Collectives, Collectives.Invocation {
   }
 
   private Invocation acceptGather(MemorySegment send, MemorySegment receive, long ownOffset) {
-    return acceptBoth(isAt(send, receive, ownOffset) ? send : copyIfOverlapping(send, receive), receive);
+    return acceptBoth(
+        isAt(send, receive, ownOffset) ? send : copyIfOverlapping(send, receive), receive);
   }
 
   @Override

@@ -70,11 +70,18 @@ final class Ranks {
   }
 
   private static Job job(
-      Cluster cluster, int rank, int size, Pools pools, Checkpoints checkpoints, TestContext context) {
+      Cluster cluster,
+      int rank,
+      int size,
+      Pools pools,
+      Checkpoints checkpoints,
+      TestContext context) {
     Identity identity = new Identity("job", rank, size, 1, 0, "host-" + rank % 2, "secret");
     return new OobJob(
         cluster.oob(rank),
-        new TestColl(cluster.oob(rank), identity, pools, context, false).serve(new BasicPlanner()).coll(),
+        new TestColl(cluster.oob(rank), identity, pools, context, false)
+            .serve(new BasicPlanner())
+            .coll(),
         identity,
         pools,
         checkpoints,

@@ -1,19 +1,10 @@
 package io.mca4j.launcher.control;
 
+import io.mca4j.framework.McaException;
+import io.mca4j.selector.params.LaunchSettings;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
-import io.mca4j.framework.McaException;
 import java.lang.invoke.MethodType;
-import io.mca4j.selector.params.LaunchSettings;
-import io.mca4j.launcher.shell.JobShell;
-import io.mca4j.launcher.shell.Targets;
-import io.mca4j.shell.wire.Reply;
 
 /** SIGUSR1, which a batch system can send before a job's end: it saves the job and stops it. */
 public final class SaveSignal {
@@ -46,9 +37,11 @@ public final class SaveSignal {
           .invoke(
               null,
               signal.getConstructor(String.class).newInstance("USR1"),
-              MethodHandleProxies.asInterfaceInstance(handler, MethodHandles.dropArguments(run, 0, signal)));
+              MethodHandleProxies.asInterfaceInstance(
+                  handler, MethodHandles.dropArguments(run, 0, signal)));
     } catch (ReflectiveOperationException e) {
-      throw new McaException(McaException.Kind.UNSUPPORTED, "This JVM cannot handle SIGUSR1: " + e, e);
+      throw new McaException(
+          McaException.Kind.UNSUPPORTED, "This JVM cannot handle SIGUSR1: " + e, e);
     }
   }
 }

@@ -1,11 +1,11 @@
 package io.mca4j.launcher.rank;
 
-import io.mca4j.launcher.control.SaveSignal;
 import io.mca4j.framework.McaException;
 import io.mca4j.launcher.container.Container;
 import io.mca4j.launcher.container.Installation;
 import io.mca4j.launcher.control.ControlChannel;
 import io.mca4j.launcher.control.Message;
+import io.mca4j.launcher.control.SaveSignal;
 import io.mca4j.wireup.LocalLauncher;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;

@@ -1,10 +1,10 @@
 package io.mca4j.launcher.supervise;
 
-import io.mca4j.launcher.shell.StopRequest;
-import io.mca4j.launcher.control.SaveSignal;
 import io.mca4j.framework.McaException;
 import io.mca4j.launcher.control.Message;
+import io.mca4j.launcher.control.SaveSignal;
 import io.mca4j.launcher.session.Session;
+import io.mca4j.launcher.shell.StopRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -77,7 +77,9 @@ public final class SupervisedJob implements Rendezvous.Ranks {
     rendezvous.open(this);
     if (SaveSignal.isWanted(plan.settings())) {
       int first = plan.ranks().getFirst();
-      SaveSignal.install(new StopRequest(first, session.shellSocket(first), () -> decided.getCount() > 0, terminal::say));
+      SaveSignal.install(
+          new StopRequest(
+              first, session.shellSocket(first), () -> decided.getCount() > 0, terminal::say));
     }
     Runtime.getRuntime().addShutdownHook(new Thread(this::onShutdown, "mca-shutdown"));
     List<SupervisedRank> started = ranks.values().stream().takeWhile(this::respawn).toList();

@@ -1,12 +1,12 @@
 package io.mca4j.launcher.supervise;
 
-import io.mca4j.launcher.control.SaveSignal;
-import io.mca4j.vprotocol.Checkpoints;
 import io.mca4j.launcher.control.Message;
+import io.mca4j.launcher.control.SaveSignal;
 import io.mca4j.launcher.rank.RankMain;
 import io.mca4j.launcher.session.RankStatus;
 import io.mca4j.launcher.session.Session;
 import io.mca4j.launcher.session.Sessions;
+import io.mca4j.vprotocol.Checkpoints;
 import io.mca4j.wireup.Identity;
 import java.io.File;
 import java.io.IOException;
@@ -199,7 +199,10 @@ final class SupervisedRank {
     } else if (message instanceof Message.Exit exit) {
       announce(incarnation, exited(exit.status(), false));
     } else if (message instanceof Message.Fail fail) {
-      String who = fail.status() == 2 || fail.status() == Checkpoints.STOPPED_STATUS ? "" : "rank " + rank + " failed: ";
+      String who =
+          fail.status() == 2 || fail.status() == Checkpoints.STOPPED_STATUS
+              ? ""
+              : "rank " + rank + " failed: ";
       announce(incarnation, new Failure(rank, fail.status(), who + fail.message(), false));
     } else if (message == Message.Event.SIGNALLED) {
       job.onSignalled(rank);

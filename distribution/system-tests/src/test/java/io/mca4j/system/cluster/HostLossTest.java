@@ -1,31 +1,32 @@
 package io.mca4j.system.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.mca4j.system.Mca;
+import io.mca4j.system.Result;
+import io.mca4j.system.Running;
+import io.mca4j.system.cluster.Hosts.Launcher;
+import io.mca4j.system.recovery.Circle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
-import java.util.regex.Pattern;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
-import org.junit.jupiter.api.Test;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import io.mca4j.system.Mca;
-import io.mca4j.system.Result;
-import io.mca4j.system.Running;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import io.mca4j.system.cluster.Hosts.Launcher;
-import io.mca4j.system.recovery.Circle;
 
 /** Jobs that lose a host, with its processes, its files and its link, and resume on others. */
 @Timeout(900)
@@ -97,7 +98,8 @@ class HostLossTest {
     return line.find() ? Long.parseLong(line.group(1)) : 0;
   }
 
-  private static Running launch(Hosts hosts, Launcher launcher, List<Integer> placement, Object... arguments) {
+  private static Running launch(
+      Hosts hosts, Launcher launcher, List<Integer> placement, Object... arguments) {
     return hosts.start(hosts.launcher(launcher, placement), Mca.SCRIPT, "rank", List.of(arguments));
   }
 
@@ -107,23 +109,33 @@ class HostLossTest {
     "cg S, zeta, MPIRUN, HYDRA, 1",
     "Mix.java, total, HYDRA, HYDRA, 3"
   })
-  void aJobResumesOnOtherHosts(String program, String result, Launcher first, Launcher second, int lost)
-      throws IOException {
+  void aJobResumesOnOtherHosts(
+      String program, String result, Launcher first, Launcher second, int lost) throws IOException {
     mca.write("Mix.java", MPI_PROGRAM);
     List<String> words = List.of(program.split(" ", -1));
     String undisturbed = mca.run("run", "-n", 3, words).assertSuccess().value(result);
     try (Hosts hosts = new Hosts(mca, 4)) {
       // So that the job is still running when the host goes.
       hosts.throttle(lost, "1mbit");
-      Running job = launch(hosts, first, List.of(1, 2, 3), saved("300ms"), "--mca=oob_tcp_peer_timeout", "4s", words);
+      Running job =
+          launch(
+              hosts,
+              first,
+              List.of(1, 2, 3),
+              saved("300ms"),
+              "--mca=oob_tcp_peer_timeout",
+              "4s",
+              words);
       job.awaitThat("a third save", () -> newestSave(mca) >= 3);
       hosts.vanish(lost);
-      job.awaitThat("the host's name", () -> job.err().contains(" on node" + lost + " has gone silent"));
+      job.awaitThat(
+          "the host's name", () -> job.err().contains(" on node" + lost + " has gone silent"));
       hosts.wipe(lost);
       assertThat(job.awaitExit().status()).as("%s", job).isNotZero();
 
       long newest = newestSave(mca);
-      Result resumed = launch(hosts, second, List.of(4, 4, lost % 3 + 1), saved("300ms"), words).awaitExit();
+      Result resumed =
+          launch(hosts, second, List.of(4, 4, lost % 3 + 1), saved("300ms"), words).awaitExit();
       assertThat(resumed.assertSuccess().value(result)).isEqualTo(undisturbed);
       assertThat(resumedFrom(resumed.err())).as("%s", resumed).isGreaterThanOrEqualTo(newest);
       assertThat(newestSave(mca)).isZero();
@@ -135,7 +147,8 @@ class HostLossTest {
     try (Hosts hosts = new Hosts(mca, 1)) {
       Files.createDirectory(mca.dir().resolve("saves"));
       hosts.on(1, "mount", "-t", "tmpfs", "-o", "size=2m,ro", "saves", "saves").assertSuccess();
-      List<Object> command = List.of(Mca.SCRIPT, "run", "-n", 2, "--name", "j", saved("0s"), Circle.class);
+      List<Object> command =
+          List.of(Mca.SCRIPT, "run", "-n", 2, "--name", "j", saved("0s"), Circle.class);
       List<Object> save = List.of(Mca.SCRIPT, "save", "--job", "j");
       hosts.on(1, command).assertRefused("is not a folder that can be written", "Read-only");
 
@@ -183,7 +196,11 @@ class HostLossTest {
     var tally = new Tally(new AtomicInteger(wanted), new AtomicInteger(), new AtomicInteger());
     List<String> undisturbed =
         SOAKED.stream()
-            .map(each -> mca.run("run", "-n", SOAK_RANKS, each.words()).assertSuccess().value(each.result()))
+            .map(
+                each ->
+                    mca.run("run", "-n", SOAK_RANKS, each.words())
+                        .assertSuccess()
+                        .value(each.result()))
             .toList();
     try (ExecutorService threads = Executors.newCachedThreadPool()) {
       List<Future<?>> clusters = new ArrayList<>();
@@ -224,7 +241,8 @@ class HostLossTest {
       int host = 1 + random.nextInt(3);
       long newest = newestSave(site);
       boolean spread = run % 8 == 1;
-      List<Integer> placement = List.of(host, host % 3 + 1, (host + 1) % 3 + 1).subList(0, SOAK_RANKS);
+      List<Integer> placement =
+          List.of(host, host % 3 + 1, (host + 1) % 3 + 1).subList(0, SOAK_RANKS);
       Running job =
           spread
               ? launch(hosts, Launcher.HYDRA, placement, arguments)

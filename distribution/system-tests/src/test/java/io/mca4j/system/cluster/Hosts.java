@@ -1,6 +1,5 @@
 package io.mca4j.system.cluster;
 
-import java.util.Collections;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.Gson;
@@ -18,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -147,7 +147,10 @@ final class Hosts implements AutoCloseable {
   /** Returns the words that start a program on every host, in blocks of ranks. */
   List<Object> launcher(Launcher launcher, int ranksPerHost) {
     return launcher(
-        launcher, IntStream.range(0, count * ranksPerHost).mapToObj(rank -> 1 + rank / ranksPerHost).toList());
+        launcher,
+        IntStream.range(0, count * ranksPerHost)
+            .mapToObj(rank -> 1 + rank / ranksPerHost)
+            .toList());
   }
 
   /** Returns the words that start each rank on the host that the list gives, in blocks. */
@@ -236,7 +239,9 @@ final class Hosts implements AutoCloseable {
         .assertSuccess();
   }
 
-  /** Has a host fall silent: it closes no socket, and neither its launcher's daemon nor a rank ends. */
+  /**
+   * Has a host fall silent: it closes no socket, and neither its launcher's daemon nor a rank ends.
+   */
   void vanish(int host) {
     plug(host, false);
     signalHost(host, "STOP", "");

@@ -1,24 +1,24 @@
 package io.mca4j.system.cluster;
 
-import static org.awaitility.Awaitility.await;
-import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.Tag;
-import java.time.Duration;
-import java.util.concurrent.Callable;
-import java.util.function.Consumer;
-import io.mca4j.system.recovery.Circle;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.mca4j.job.Job;
 import io.mca4j.system.Mca;
 import io.mca4j.system.Result;
+import io.mca4j.system.recovery.Circle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -122,7 +122,8 @@ class SlurmTest {
   }
 
   /** Submits the manual's script, and has its second run finish. */
-  private void assertRequeued(List<String> options, Consumer<String> whileRunning) throws IOException {
+  private void assertRequeued(List<String> options, Consumer<String> whileRunning)
+      throws IOException {
     startCluster(2);
     String page = Files.readString(Mca.PROJECT.resolve("docs/saving.md"));
     int start = page.indexOf("#!/bin/sh");
@@ -130,10 +131,15 @@ class SlurmTest {
     Path output = mca.write("batch.out", "");
     mca.env("MCA", Mca.SCRIPT.toString());
     String id =
-        hosts.on(1, "sbatch", "--parsable", "--output=batch.out", options, script, Circle.class).assertSuccess().out().strip();
+        hosts
+            .on(1, "sbatch", "--parsable", "--output=batch.out", options, script, Circle.class)
+            .assertSuccess()
+            .out()
+            .strip();
     Callable<String> text = () -> Files.readString(output);
     Callable<String> state = () -> hosts.on(1, "scontrol", "show", "job", id).out() + text.call();
-    ConditionFactory patience = await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(500));
+    ConditionFactory patience =
+        await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(500));
     patience.until(text, out -> out.contains("under way"));
     whileRunning.accept(id);
     patience.until(state, job -> job.contains("JobState=PENDING") && job.contains("Restarts=1"));
@@ -142,7 +148,8 @@ class SlurmTest {
     hosts.on(1, "scontrol", "update", "job", id, "StartTime=now+2").assertSuccess();
     patience.until(state, job -> job.contains("JobState=COMPLETED"));
     assertThat(Files.readString(output))
-        .containsSubsequence("the job stops after save 1", "resuming from save 1", "sum " + Circle.sum(2))
+        .containsSubsequence(
+            "the job stops after save 1", "resuming from save 1", "sum " + Circle.sum(2))
         .doesNotContain("restart 1");
   }
 

@@ -1,12 +1,13 @@
 package io.mca4j.system.recovery;
 
-import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.util.stream.LongStream;
 import io.mca4j.job.Job;
 import io.mca4j.job.Reduction;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
 /**
  * Passes values round the ranks, with wildcards and checkpoints. It idles along while there is no
  * file "go", and does not end before there is one, so that a test has all the time it needs.

@@ -1,7 +1,5 @@
 package io.mca4j.vprotocol.internal;
 
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.CancellationException;
 import io.mca4j.framework.Framework;
 import io.mca4j.framework.FrameworkInfo;
 import io.mca4j.framework.McaContext;
@@ -20,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Component;

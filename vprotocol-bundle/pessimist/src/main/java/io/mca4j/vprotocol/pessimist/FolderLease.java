@@ -1,20 +1,21 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.wireup.Identity;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
-import java.util.List;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
-import io.mca4j.wireup.Identity;
+
 /**
  * Keeps a second job out of a save folder, without a file lock. The folder belongs to the job that
  * is named in the file {@code mca4j-owner-N} with the highest N, and that job's rank 0 keeps
@@ -51,7 +52,12 @@ final class FolderLease {
       return;
     }
     if (seen.number() > 0 && !seen.word(2).equals(RELEASED)) {
-      say.accept("waiting " + lease.toMillis() + " ms to see that the last job in " + folder.root() + " has ended");
+      say.accept(
+          "waiting "
+              + lease.toMillis()
+              + " ms to see that the last job in "
+              + folder.root()
+              + " has ended");
       for (int look = 0; look < RENEWALS_PER_LEASE; look++) {
         Thread.sleep(lease.dividedBy(RENEWALS_PER_LEASE));
         Owner now = owner();
@@ -159,7 +165,8 @@ final class FolderLease {
     private InUse(Owner owner) {
       super(
           "another job"
-              + (owner.word(1).isEmpty() ? "" : " (" + owner.word(0) + " on " + owner.word(1) + ")") + " is using the folder");
+              + (owner.word(1).isEmpty() ? "" : " (" + owner.word(0) + " on " + owner.word(1) + ")")
+              + " is using the folder");
     }
   }
 }

@@ -1,8 +1,8 @@
 package io.mca4j.vprotocol.pessimist;
 
-import java.lang.invoke.VarHandle;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 
 /**
  * The file that commits everything else. All is little-endian, and all after the version is {@link
@@ -64,7 +64,8 @@ final class Head {
   /** Makes a head with the bytes of a saved one. As in {@link #create}, the magic comes last. */
   static void restore(Storage storage, byte[] saved) throws IOException {
     MemorySegment head = storage.create(NAME, saved.length);
-    MemorySegment.copy(MemorySegment.ofArray(saved), VERSION_AT, head, VERSION_AT, saved.length - VERSION_AT);
+    MemorySegment.copy(
+        MemorySegment.ofArray(saved), VERSION_AT, head, VERSION_AT, saved.length - VERSION_AT);
     VarHandle.storeStoreFence();
     head.set(CheckedWord.LONG, 0, MAGIC);
   }

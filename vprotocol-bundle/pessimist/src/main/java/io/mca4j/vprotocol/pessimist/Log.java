@@ -1,11 +1,11 @@
 package io.mca4j.vprotocol.pessimist;
 
-import java.lang.foreign.ValueLayout;
-import java.util.stream.Stream;
 import io.mca4j.framework.Parameters;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One rank's log: a track of payloads for each destination, then the tracks of matches, choices and

@@ -1,6 +1,5 @@
 package io.mca4j.vprotocol.pessimist;
 
-import java.util.concurrent.CompletableFuture;
 import io.mca4j.framework.McaException;
 import io.mca4j.framework.Parameters;
 import io.mca4j.oob.Notices;
@@ -17,6 +16,7 @@ import java.nio.LongBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +41,13 @@ final class Pessimist implements LoggingProtocol {
   private boolean messaging;
 
   /** Makes a module that saves its job only if it is given {@code saving}. */
-  Pessimist(Wiring wiring, Notices notices, Parameters parameters, LogHome home, long minChunkBytes, @Nullable Saving saving) {
+  Pessimist(
+      Wiring wiring,
+      Notices notices,
+      Parameters parameters,
+      LogHome home,
+      long minChunkBytes,
+      @Nullable Saving saving) {
     this.saving = saving;
     this.wiring = wiring;
     this.notices = notices;

@@ -1,6 +1,5 @@
 package io.mca4j.vprotocol.pessimist;
 
-import io.mca4j.oob.intercept.Interception;
 import io.mca4j.framework.Answer;
 import io.mca4j.framework.ComponentInfo;
 import io.mca4j.framework.McaComponent;
@@ -8,6 +7,7 @@ import io.mca4j.framework.McaContext;
 import io.mca4j.framework.Param;
 import io.mca4j.framework.Parameters;
 import io.mca4j.oob.Notices;
+import io.mca4j.oob.intercept.Interception;
 import io.mca4j.vprotocol.Protocol;
 import io.mca4j.wireup.Identity;
 import io.mca4j.wireup.Wiring;
@@ -57,7 +57,10 @@ public final class PessimistComponent implements McaComponent<Protocol> {
 
   @Activate
   public PessimistComponent(
-      BundleContext bundle, @Reference Wiring wiring, @Reference Notices notices, @Reference Interception interception) {
+      BundleContext bundle,
+      @Reference Wiring wiring,
+      @Reference Notices notices,
+      @Reference Interception interception) {
     this.interception = interception;
     this.wiring = wiring;
     this.notices = notices;
@@ -80,7 +83,8 @@ public final class PessimistComponent implements McaComponent<Protocol> {
   @Override
   public Protocol open(McaContext context) {
     Parameters parameters = context.parameters();
-    return new Pessimist(wiring, notices, parameters, home(parameters), Log.MIN_CHUNK_BYTES, saving(context));
+    return new Pessimist(
+        wiring, notices, parameters, home(parameters), Log.MIN_CHUNK_BYTES, saving(context));
   }
 
   private @Nullable Saving saving(McaContext context) {
@@ -91,12 +95,17 @@ public final class PessimistComponent implements McaComponent<Protocol> {
     if (!parameters.text(DIR).isEmpty()) {
       throw parameters.invalid(
           Saving.DIR,
-          "cannot be combined with " + parameters.describe(DIR)
+          "cannot be combined with "
+              + parameters.describe(DIR)
               + ": the job would have two states to resume from. Set only one; mca_session_dir says where the logs of a saved job lie.");
     }
     Saving.Surroundings rank = new Saving.Surroundings(wiring, notices, interception, context);
     SaveFolder folder =
-        new SaveFolder(parameters.path(Saving.DIR), wiring.identity(), Objects.requireNonNullElse(program, ""), SaveFolder.FSYNC);
+        new SaveFolder(
+            parameters.path(Saving.DIR),
+            wiring.identity(),
+            Objects.requireNonNullElse(program, ""),
+            SaveFolder.FSYNC);
     return new Saving(rank, folder, () -> new SaveThreads(interception));
   }
 

@@ -1,23 +1,24 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.framework.McaContext;
+import io.mca4j.framework.ParameterException;
+import io.mca4j.framework.Parameters;
+import io.mca4j.wireup.Identity;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
-import java.util.List;
-import java.util.Set;
-import java.util.HashSet;
-import java.util.Objects;
 import java.util.Collections;
-import io.mca4j.framework.McaContext;
-import io.mca4j.framework.Parameters;
-import io.mca4j.framework.ParameterException;
-import io.mca4j.wireup.Identity;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
 /**
  * Has all ranks of a starting job load the same save, the newest that is whole for each. No rank
- * can send yet, so they agree through files in the folder of this run. Each appears by a rename, and
- * stays, so a rank that is restarted meanwhile just begins again.
+ * can send yet, so they agree through files in the folder of this run. Each appears by a rename,
+ * and stays, so a rank that is restarted meanwhile just begins again.
  *
  * <pre>
  * candidates     from rank 0, once it owns the folder: the ids to try, in order
@@ -60,7 +61,9 @@ final class Resumption {
         found = folder.manifest(id);
       } catch (SaveManifest.UnknownVersion e) {
         throw refusal(
-            "holds a save that " + e.getMessage() + ". Use the mca4j that wrote it, or name another folder.");
+            "holds a save that "
+                + e.getMessage()
+                + ". Use the mca4j that wrote it, or name another folder.");
       } catch (IOException damaged) {
         continue; // The vote on it will say so.
       }
@@ -163,7 +166,9 @@ final class Resumption {
         throw refusal(
             "does not show rank %s the file %s, which another rank should have written within %s s."
                     .formatted(identity.rank(), folder.root().relativize(file), timeout.toSeconds())
-                + " All hosts must share this folder; if they do, raise " + Saving.TIMEOUT + ".");
+                + " All hosts must share this folder; if they do, raise "
+                + Saving.TIMEOUT
+                + ".");
       }
       Thread.sleep(Math.clamp(waited.toMillis() / 8, 1, MAX_PAUSE_MS));
     }
@@ -174,7 +179,8 @@ final class Resumption {
   private boolean isListed(Path path) throws IOException {
     Path parent = Objects.requireNonNull(path.getParent());
     return path.equals(folder.root())
-        || (isListed(parent) && SaveFolder.list(parent).contains(String.valueOf(path.getFileName())));
+        || (isListed(parent)
+            && SaveFolder.list(parent).contains(String.valueOf(path.getFileName())));
   }
 
   private ParameterException refusal(String problemAndFix) {

@@ -1,25 +1,26 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.framework.Parameters;
+import io.mca4j.vprotocol.Checkpoints;
+import io.mca4j.vprotocol.pessimist.SaveNotice.Purpose;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
 import java.util.ArrayList;
-import java.util.Objects;
-import java.util.Collections;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import io.mca4j.framework.Parameters;
-import io.mca4j.vprotocol.Checkpoints;
-import io.mca4j.vprotocol.pessimist.SaveNotice.Purpose;
+
 /**
- * Rank 0's side of saving: it takes all ranks through the steps of {@link SaveNotice.Purpose}, one save
- * at a time, and commits. It keeps nothing that the folder does not hold, so a successor just
+ * Rank 0's side of saving: it takes all ranks through the steps of {@link SaveNotice.Purpose}, one
+ * save at a time, and commits. It keeps nothing that the folder does not hold, so a successor just
  * begins again. Threads: under oob's exclusion, apart from the work in the background.
  */
 final class SaveCoordinator {
@@ -115,7 +116,9 @@ final class SaveCoordinator {
     String what =
         step == null
             ? "the folder did not answer"
-            : "rank " + pending.nextSetBit(0) + (step.purpose() == Purpose.COPY ? " did not copy its log" : " did not answer");
+            : "rank "
+                + pending.nextSetBit(0)
+                + (step.purpose() == Purpose.COPY ? " did not copy its log" : " did not answer");
     return what + " within " + parameters.describe(Saving.TIMEOUT);
   }
 
@@ -261,7 +264,11 @@ final class SaveCoordinator {
     String save = "save " + SaveManifest.number(id) + " in " + folder.root();
     String answer =
         String.format(
-            Locale.ROOT, "Made %s: %.1f MiB were new, and it took %.2f s.", save, bytes / 1048576.0, since().toNanos() / 1e9);
+            Locale.ROOT,
+            "Made %s: %.1f MiB were new, and it took %.2f s.",
+            save,
+            bytes / 1048576.0,
+            since().toNanos() / 1e9);
     rank.context().trace(5, answer);
     if (failing) {
       rank.context().warn("saving works again, with " + save);
@@ -289,7 +296,11 @@ final class SaveCoordinator {
     }
     endAttempt(-1, kept);
     String text =
-        "cannot save the job in " + folder.root() + ": " + reason + ". The job goes on, and its last save stays.";
+        "cannot save the job in "
+            + folder.root()
+            + ": "
+            + reason
+            + ". The job goes on, and its last save stays.";
     if (!failing) {
       rank.context().warn(text + " Until one works, failures are only counted, as saves_failed.");
     }
@@ -301,7 +312,9 @@ final class SaveCoordinator {
   }
 
   private void endAttempt(int outcome, List<String> kept) {
-    var end = new SaveNotice(Purpose.END, plan == null ? "none" : plan.id(), outcome, String.join(" ", kept));
+    var end =
+        new SaveNotice(
+            Purpose.END, plan == null ? "none" : plan.id(), outcome, String.join(" ", kept));
     attempt++;
     plan = null;
     step = null;

@@ -1,8 +1,9 @@
 package io.mca4j.vprotocol.pessimist;
 
-import java.util.Map;
 import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+
 /** What this module has seen of saving. Threads: any. */
 final class SaveCounters {
   final AtomicLong saves = new AtomicLong();

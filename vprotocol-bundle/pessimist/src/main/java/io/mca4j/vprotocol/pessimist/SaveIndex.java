@@ -1,20 +1,21 @@
 package io.mca4j.vprotocol.pessimist;
 
-import java.io.IOException;
-import java.io.ByteArrayOutputStream;
 import java.io.ByteArrayInputStream;
-import java.io.DataOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
+
 /**
  * One rank's part of a save: the head of its log, and where the bytes of each chunk lie. They may
  * lie in the data files of earlier saves. It is stored as {@link DataOutputStream} writes it, each

@@ -1,18 +1,19 @@
 package io.mca4j.vprotocol.pessimist;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.zip.CRC32C;
+
 /**
  * The file that commits a save. It is a properties file, whose checksum covers the other values.
  *
@@ -44,12 +45,18 @@ record SaveManifest(String id, String run, String program, int ranks, Instant ti
     Properties values = new Properties();
     values.putAll(
         Map.of(
-            "version", String.valueOf(VERSION),
-            "id", id,
-            "run", run,
-            "program", program,
-            "ranks", String.valueOf(ranks),
-            "time", time.toString()));
+            "version",
+            String.valueOf(VERSION),
+            "id",
+            id,
+            "run",
+            run,
+            "program",
+            program,
+            "ranks",
+            String.valueOf(ranks),
+            "time",
+            time.toString()));
     values.setProperty("checksum", checksum(values));
     var bytes = new ByteArrayOutputStream();
     values.store(bytes, "A saved mca4j job");

@@ -1,8 +1,9 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.oob.Notices;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import io.mca4j.oob.Notices;
+
 /**
  * What the ranks tell each other about a save. Any notice may be lost, repeated or late.
  *
@@ -26,7 +27,10 @@ record SaveNotice(Purpose purpose, String id, long number, String text) {
     SNAPSHOT,
     /** Step 4: let the program go, and copy. The text is the base, then the saves that exist. */
     COPY,
-    /** The attempt is over; {@code number} is 1 if it counts, -1 if it failed. The text is the saves to keep. */
+    /**
+     * The attempt is over; {@code number} is 1 if it counts, -1 if it failed. The text is the saves
+     * to keep.
+     */
     END,
     /** To rank 0: the step that the text names is done; {@code number} bytes were copied. */
     DONE,
@@ -48,16 +52,20 @@ record SaveNotice(Purpose purpose, String id, long number, String text) {
     return List.of(text.split(" ", -1));
   }
 
-  /** One that cannot be queued is lost like any other. Rank 0's own is handled before the return. */
+  /**
+   * One that cannot be queued is lost like any other. Rank 0's own is handled before the return.
+   */
   void send(Notices notices, int rank) {
     String cut = text.substring(0, Math.min(text.length(), MAX_TEXT_CHARS));
     byte[] bytes =
-        String.join(" ", purpose.name(), id, Long.toString(number), cut).getBytes(StandardCharsets.UTF_8);
+        String.join(" ", purpose.name(), id, Long.toString(number), cut)
+            .getBytes(StandardCharsets.UTF_8);
     boolean _ = notices.trySend(rank, TOPIC, bytes);
   }
 
   static SaveNotice decode(byte[] bytes) {
     String[] fields = new String(bytes, StandardCharsets.UTF_8).split(" ", 4);
-    return new SaveNotice(Purpose.valueOf(fields[0]), fields[1], Long.parseLong(fields[2]), fields[3]);
+    return new SaveNotice(
+        Purpose.valueOf(fields[0]), fields[1], Long.parseLong(fields[2]), fields[3]);
   }
 }

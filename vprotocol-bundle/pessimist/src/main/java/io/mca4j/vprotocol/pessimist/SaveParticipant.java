@@ -1,14 +1,15 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.vprotocol.pessimist.SaveNotice.Purpose;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import io.mca4j.vprotocol.pessimist.SaveNotice.Purpose;
+
 /**
  * One rank's side of a save.
  *
@@ -106,7 +107,8 @@ final class SaveParticipant {
   private boolean release() {
     long heldNs = Math.min(scheduler.nowNs() - heldSinceNs, holdLimit.toNanos());
     counters.longestHoldNs.accumulateAndGet(heldNs, Math::max);
-    scheduler.inBackground(() -> rank.context().trace(5, "a save held the program for " + heldNs / 1000 + " us"));
+    scheduler.inBackground(
+        () -> rank.context().trace(5, "a save held the program for " + heldNs / 1000 + " us"));
     trimmer.resume();
     return rank.interception().release();
   }

@@ -1,5 +1,6 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.oob.intercept.Interception;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -7,7 +8,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import io.mca4j.oob.intercept.Interception;
+
 /** A thread for each kind of waiting, so that a hung file system delays no deadline. */
 final class SaveThreads implements Scheduler {
   private final Interception interception;
@@ -21,7 +22,9 @@ final class SaveThreads implements Scheduler {
 
   private static ScheduledExecutorService executor(String name) {
     return new ScheduledThreadPoolExecutor(
-        1, Thread.ofPlatform().daemon().name(name).factory(), new ThreadPoolExecutor.DiscardPolicy());
+        1,
+        Thread.ofPlatform().daemon().name(name).factory(),
+        new ThreadPoolExecutor.DiscardPolicy());
   }
 
   @Override

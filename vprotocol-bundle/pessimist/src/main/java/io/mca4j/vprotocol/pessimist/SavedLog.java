@@ -1,30 +1,33 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.vprotocol.pessimist.SaveIndex.ChunkKey;
+import io.mca4j.vprotocol.pessimist.SaveIndex.Extent;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
 import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
-import io.mca4j.vprotocol.pessimist.SaveIndex.ChunkKey;
-import io.mca4j.vprotocol.pessimist.SaveIndex.Extent;
+
 /** Copies one rank's log to the save folder and back. Threads: one at a time; each call blocks. */
 final class SavedLog {
   /** Summed and written while it is still in the core's own cache. */
   private static final int PIECE_BYTES = 256 << 10;
 
-  /** A data file with less than this share in use is copied from the log again, so that it can go. */
+  /**
+   * A data file with less than this share in use is copied from the log again, so that it can go.
+   */
   private static final int MIN_LIVE_FRACTION = 4;
 
   /** Below this size a data file is not worth that. */
@@ -52,7 +55,8 @@ final class SavedLog {
         List<Extent> extents = Objects.requireNonNull(chunks.get(key(part)));
         MemorySegment fresh = part.records().asSlice(length(extents));
         if (fresh.byteSize() > 0) {
-          extents.add(new Extent(id, written, fresh.byteSize(), copy(snapshot, fresh, buffer, out)));
+          extents.add(
+              new Extent(id, written, fresh.byteSize(), copy(snapshot, fresh, buffer, out)));
           written += fresh.byteSize();
         }
       }
@@ -78,7 +82,8 @@ final class SavedLog {
       }
       if (!snapshot.isValid()) {
         throw new IOException(
-            "the log needed its space back before the copy was done. Raise " + PessimistComponent.LIMIT);
+            "the log needed its space back before the copy was done. Raise "
+                + PessimistComponent.LIMIT);
       }
       crc.update(view.clear().limit(piece));
       SaveFolder.write(out, view.flip());
@@ -100,13 +105,16 @@ final class SavedLog {
     live.forEach(
         (file, bytes) -> {
           long size = folder.dataFile(file).toFile().length();
-          usableBytes.put(file, size > Math.max(SMALL_FILE_BYTES, bytes * MIN_LIVE_FRACTION) ? 0 : size);
+          usableBytes.put(
+              file, size > Math.max(SMALL_FILE_BYTES, bytes * MIN_LIVE_FRACTION) ? 0 : size);
         });
     chunks.replaceAll(
         (_, extents) ->
             extents.stream()
                 .takeWhile(
-                    extent -> extent.offset() + extent.length() <= usableBytes.getOrDefault(extent.file(), 0L))
+                    extent ->
+                        extent.offset() + extent.length()
+                            <= usableBytes.getOrDefault(extent.file(), 0L))
                 .collect(Collectors.toCollection(ArrayList::new)));
     return chunks;
   }

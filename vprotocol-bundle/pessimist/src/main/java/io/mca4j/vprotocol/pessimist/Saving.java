@@ -1,21 +1,22 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.framework.McaContext;
+import io.mca4j.framework.McaException;
+import io.mca4j.framework.Param;
+import io.mca4j.framework.Parameters;
+import io.mca4j.oob.Notices;
+import io.mca4j.oob.intercept.Interception;
+import io.mca4j.vprotocol.pessimist.SaveNotice.Purpose;
+import io.mca4j.wireup.Wiring;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import io.mca4j.framework.McaException;
-import io.mca4j.framework.McaContext;
-import io.mca4j.framework.Parameters;
-import io.mca4j.framework.Param;
-import io.mca4j.oob.Notices;
-import io.mca4j.oob.intercept.Interception;
-import io.mca4j.wireup.Wiring;
-import io.mca4j.vprotocol.pessimist.SaveNotice.Purpose;
+
 /**
  * Saving and resuming, as one rank's module sees them. Threads: under oob's exclusion, apart from
  * {@link #resumeInto}, which comes before any messaging, and {@link #counters}.
@@ -34,7 +35,8 @@ import io.mca4j.vprotocol.pessimist.SaveNotice.Purpose;
     max = "2592000s",
     live = true,
     level = 2,
-    help = "The time from the start of one save to that of the next. With 0s, a job is saved only on request.")
+    help =
+        "The time from the start of one save to that of the next. With 0s, a job is saved only on request.")
 @Param(
     key = Saving.TIMEOUT,
     type = Param.Type.DURATION,
@@ -43,7 +45,8 @@ import io.mca4j.vprotocol.pessimist.SaveNotice.Purpose;
     max = "86400s",
     live = true,
     level = 5,
-    help = "How long a save may take before it counts as failed, and how long a resuming rank waits for the others to load theirs.")
+    help =
+        "How long a save may take before it counts as failed, and how long a resuming rank waits for the others to load theirs.")
 @Param(
     key = Saving.LEASE,
     type = Param.Type.DURATION,
@@ -66,7 +69,8 @@ final class Saving implements Notices.Handler {
   private static final Duration DISCARD_TIMEOUT = Duration.ofMinutes(1);
 
   /** What saving needs of its rank. */
-  record Surroundings(Wiring wiring, Notices notices, Interception interception, McaContext context) {}
+  record Surroundings(
+      Wiring wiring, Notices notices, Interception interception, McaContext context) {}
 
   private final Surroundings rank;
   private final SaveFolder folder;
@@ -130,10 +134,14 @@ final class Saving implements Notices.Handler {
       // The log maps the files anew. A second mapping would keep their space after a deletion.
       storage.close();
     } catch (FolderLease.InUse e) {
-      throw parameters.invalid(DIR, "is in use: " + e.getMessage() + ". End that job, or name another folder.");
+      throw parameters.invalid(
+          DIR, "is in use: " + e.getMessage() + ". End that job, or name another folder.");
     } catch (IOException e) {
       throw parameters.invalid(
-          DIR, "is not a folder that can be written: " + SaveFolder.reason(e) + ". Mend that, or name another.");
+          DIR,
+          "is not a folder that can be written: "
+              + SaveFolder.reason(e)
+              + ". Mend that, or name another.");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new McaException(McaException.Kind.BAD_STATE, "The start was interrupted.", e);
@@ -141,7 +149,8 @@ final class Saving implements Notices.Handler {
   }
 
   private static boolean hasLog(Storage storage) throws IOException {
-    boolean found = storage.names().contains(Head.NAME) && !Head.isUnfinished(storage.open(Head.NAME));
+    boolean found =
+        storage.names().contains(Head.NAME) && !Head.isUnfinished(storage.open(Head.NAME));
     storage.close();
     return found;
   }
@@ -151,7 +160,8 @@ final class Saving implements Notices.Handler {
     if (scheduler == null) {
       scheduler = schedulers.get();
       if (first) {
-        scheduler.every(parameters.duration(LEASE).dividedBy(FolderLease.RENEWALS_PER_LEASE), this::renew);
+        scheduler.every(
+            parameters.duration(LEASE).dividedBy(FolderLease.RENEWALS_PER_LEASE), this::renew);
       }
     }
     return scheduler;
@@ -218,11 +228,13 @@ final class Saving implements Notices.Handler {
   }
 
   private void warnNotErased(String reason) {
-    rank.context().warn("cannot delete the finished job's saves in " + folder.root() + ": " + reason + ".");
+    rank.context()
+        .warn("cannot delete the finished job's saves in " + folder.root() + ": " + reason + ".");
   }
 
   private static McaException finished() {
-    return new McaException(McaException.Kind.BAD_STATE, "The job has finished, so there is nothing to save.");
+    return new McaException(
+        McaException.Kind.BAD_STATE, "The job has finished, so there is nothing to save.");
   }
 
   /** Asks rank 0 for a save of the job as it is now, or later. */
@@ -230,11 +242,15 @@ final class Saving implements Notices.Handler {
     if (participant == null) {
       throw finished();
     }
-    var request = new SaveNotice(Purpose.REQUEST, SaveManifest.newId(folder.identity().rank()), stop ? 1 : 0, "");
+    var request =
+        new SaveNotice(
+            Purpose.REQUEST, SaveManifest.newId(folder.identity().rank()), stop ? 1 : 0, "");
     var answer = new CompletableFuture<String>();
     requests.put(request.id(), answer);
     // The request may have to wait for a save that is under way.
-    ask(request, scheduler().nowNs() + 2 * parameters.duration(TIMEOUT).plus(RESEND_PERIOD).toNanos());
+    ask(
+        request,
+        scheduler().nowNs() + 2 * parameters.duration(TIMEOUT).plus(RESEND_PERIOD).toNanos());
     return answer;
   }
 

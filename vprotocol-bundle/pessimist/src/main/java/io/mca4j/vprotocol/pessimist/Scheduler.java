@@ -3,6 +3,7 @@ package io.mca4j.vprotocol.pessimist;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
+
 /** Runs the parts of saving that wait: for time, or for the save folder. Threads: any. */
 interface Scheduler {
   /** Work in the save folder, which may block for any length of time. */
@@ -35,7 +36,8 @@ interface Scheduler {
             T result = work.run();
             after(Duration.ZERO, () -> onResult.accept(result));
           } catch (IOException | RuntimeException e) {
-            String reason = e instanceof IOException known ? SaveFolder.reason(known) : e.toString();
+            String reason =
+                e instanceof IOException known ? SaveFolder.reason(known) : e.toString();
             after(Duration.ZERO, () -> onFailure.accept(reason));
           }
         });

@@ -3,6 +3,7 @@ package io.mca4j.vprotocol.pessimist;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.List;
+
 /**
  * A log as it stood at one moment. It refers to the log's own chunks, and another thread reads them
  * while the rank goes on. So what was read counts only if {@link #isValid} holds afterwards.

@@ -1,7 +1,5 @@
 package io.mca4j.vprotocol.pessimist;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import io.mca4j.framework.Parameters;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -9,6 +7,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The chunk files of one log: it hands them out, takes them back, and keeps their total under the

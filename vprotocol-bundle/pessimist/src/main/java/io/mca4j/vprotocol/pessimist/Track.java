@@ -1,8 +1,8 @@
 package io.mca4j.vprotocol.pessimist;
 
-import java.util.Collection;
 import io.mca4j.oob.intercept.Journal;
 import java.lang.foreign.MemorySegment;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

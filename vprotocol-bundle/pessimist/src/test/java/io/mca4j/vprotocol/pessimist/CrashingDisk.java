@@ -2,17 +2,18 @@ package io.mca4j.vprotocol.pessimist;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.HashMap;
-import java.util.TreeSet;
 import java.util.SplittableRandom;
-import java.util.Arrays;
+import java.util.TreeSet;
 import java.util.stream.Stream;
+
 /** Watches the syncs in a folder, and so knows what a power failure would leave of it. */
 final class CrashingDisk implements SaveFolder.Sync {
   /** A name's file, or with a null inode its folder. */

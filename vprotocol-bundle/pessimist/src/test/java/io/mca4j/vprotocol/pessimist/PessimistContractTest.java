@@ -15,6 +15,8 @@ final class PessimistContractTest extends ProtocolContract {
         cluster.wiring(rank),
         cluster.rank(rank).notices(),
         Cluster.defaults().with(PessimistComponent.LIMIT, 1L << 30),
-        () -> FileStorage.in(folder.resolve("rank-" + rank)), Log.MIN_CHUNK_BYTES, null);
+        () -> FileStorage.in(folder.resolve("rank-" + rank)),
+        Log.MIN_CHUNK_BYTES,
+        null);
   }
 }

@@ -44,7 +44,8 @@ final class ReplacementTest {
   }
 
   private Pessimist module(LogHome home) {
-    return new Pessimist(cluster.wiring(0), cluster.rank(0).notices(), context, home, Log.MIN_CHUNK_BYTES, null);
+    return new Pessimist(
+        cluster.wiring(0), cluster.rank(0).notices(), context, home, Log.MIN_CHUNK_BYTES, null);
   }
 
   private <P extends Protocol> P serve(P module, boolean forced) {

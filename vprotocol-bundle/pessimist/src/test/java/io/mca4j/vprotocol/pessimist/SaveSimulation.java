@@ -1,40 +1,42 @@
 package io.mca4j.vprotocol.pessimist;
 
-import io.mca4j.oob.Notices;
-import java.util.function.BooleanSupplier;
-import java.io.IOException;
-import java.lang.reflect.Proxy;
-import java.nio.channels.FileChannel;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.HashMap;
-import java.util.TreeMap;
-import java.util.ArrayDeque;
-import java.util.Comparator;
-import java.util.Optional;
-import java.util.SplittableRandom;
-import java.util.PriorityQueue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
-import java.util.stream.IntStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.mca4j.framework.Selected;
 import io.mca4j.framework.testing.TestContext;
+import io.mca4j.oob.Notices;
 import io.mca4j.oob.intercept.Interception;
 import io.mca4j.oob.testing.Cluster;
 import io.mca4j.vprotocol.internal.VprotocolFramework;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.lang.reflect.Proxy;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+
 /**
- * One seeded schedule of a job that saves all the time, while ranks are killed and upgraded. Now and
- * then every host is lost, with its logs and with all that the save folder has not synced. The job is
- * right if it resumes from a save no older than the last that was reported, finds none damaged, and
- * in the end has received exactly what it has sent.
+ * One seeded schedule of a job that saves all the time, while ranks are killed and upgraded. Now
+ * and then every host is lost, with its logs and with all that the save folder has not synced. The
+ * job is right if it resumes from a save no older than the last that was reported, finds none
+ * damaged, and in the end has received exactly what it has sent.
  */
 final class SaveSimulation {
   /** Mistakes to plant, to show that the schedules would find them. */
@@ -111,7 +113,9 @@ final class SaveSimulation {
   Optional<Throwable> run() {
     try {
       startJob(new Wreck(Files.createDirectory(scratch.resolve("first")), 0));
-      for (int turn = 0; failure == null && !ranks.stream().allMatch(rank -> rank.finished); turn++) {
+      for (int turn = 0;
+          failure == null && !ranks.stream().allMatch(rank -> rank.finished);
+          turn++) {
         assertThat(turn).as("the turns of a job that hangs").isLessThan(MAX_TURNS);
         nowNs += TURN_NS;
         act(ranks.get(random.nextInt(size)), random.nextInt(1000));
@@ -193,7 +197,9 @@ final class SaveSimulation {
   private void loseAllHosts(int oneIn) throws IOException {
     if (lossesLeft > 0 && wreck == null && random.nextInt(oneIn) == 0) {
       lossesLeft--;
-      wreck = new Wreck(disk.crash(scratch.resolve("after-" + lossesLeft), random.nextLong()), reported);
+      wreck =
+          new Wreck(
+              disk.crash(scratch.resolve("after-" + lossesLeft), random.nextLong()), reported);
     }
   }
 
@@ -316,7 +322,9 @@ final class SaveSimulation {
               delayed(notices, turns),
               fault == Fault.RANKS_NOT_HELD ? withoutHolds(gate) : gate,
               context);
-      var folder = new SaveFolder(disk.root(), cluster.identity(number), "simulated", SaveSimulation.this::sync);
+      var folder =
+          new SaveFolder(
+              disk.root(), cluster.identity(number), "simulated", SaveSimulation.this::sync);
       scheduler = turns;
       module =
           new Pessimist(

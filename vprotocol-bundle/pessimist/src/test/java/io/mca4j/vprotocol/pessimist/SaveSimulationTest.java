@@ -1,24 +1,26 @@
 package io.mca4j.vprotocol.pessimist;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import java.nio.file.Path;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.Comparator;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.Executors;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 final class SaveSimulationTest {
   private static final long QUICK_SCHEDULES = 150;
 
@@ -32,7 +34,8 @@ final class SaveSimulationTest {
     }
   }
 
-  private Optional<AssertionError> search(SaveSimulation.Fault fault, long schedules) throws IOException {
+  private Optional<AssertionError> search(SaveSimulation.Fault fault, long schedules)
+      throws IOException {
     for (long seed = 0; seed < schedules; seed++) {
       Path folder = Files.createDirectory(scratch.resolve("schedule"));
       Optional<Throwable> failure = new SaveSimulation(seed, fault, totals, folder).run();
@@ -65,8 +68,16 @@ final class SaveSimulationTest {
               throw failure;
             });
     for (String exercised :
-        List.of("resumes", "losses_during_a_sync", "kills", "upgrades", "restarted_from_checkpoint", "events_replayed")) {
-      assertThat(totals.get(exercised)).as("%s in %s", exercised, totals).isGreaterThan(schedules / 5);
+        List.of(
+            "resumes",
+            "losses_during_a_sync",
+            "kills",
+            "upgrades",
+            "restarted_from_checkpoint",
+            "events_replayed")) {
+      assertThat(totals.get(exercised))
+          .as("%s in %s", exercised, totals)
+          .isGreaterThan(schedules / 5);
     }
   }
 

@@ -1,22 +1,23 @@
 package io.mca4j.vprotocol.pessimist;
 
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.stream.IntStream;
 import io.mca4j.framework.Selected;
 import io.mca4j.framework.testing.TestContext;
 import io.mca4j.oob.intercept.Interception;
 import io.mca4j.oob.testing.Cluster;
 import io.mca4j.vprotocol.Checkpoints;
 import io.mca4j.vprotocol.internal.VprotocolFramework;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+
 /** Two ranks with real engines, threads and files, whose calls a test makes by hand. */
 final class SavedJob implements AutoCloseable {
   final TestContext context;
@@ -80,7 +81,8 @@ final class SavedJob implements AutoCloseable {
   void upgrade(int rank) {
     Pessimist old = modules[rank];
     Interception gate = cluster.rank(rank).interception();
-    var around = new Saving.Surroundings(cluster.wiring(rank), cluster.rank(rank).notices(), gate, context);
+    var around =
+        new Saving.Surroundings(cluster.wiring(rank), cluster.rank(rank).notices(), gate, context);
     var folder = new SaveFolder(saves, cluster.identity(rank), program, sync);
     modules[rank] =
         new Pessimist(

@@ -1,32 +1,33 @@
 package io.mca4j.vprotocol.pessimist;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.mca4j.framework.ParameterException;
+import io.mca4j.framework.testing.TestContext;
+import io.mca4j.oob.Oob;
+import io.mca4j.oob.Status;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.Arrays;
-import java.util.concurrent.Future;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-import io.mca4j.framework.ParameterException;
-import io.mca4j.framework.testing.TestContext;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.concurrent.FutureTask;
-import io.mca4j.oob.Oob;
-import io.mca4j.oob.Status;
 
 @Timeout(120)
 final class SavingTest {
@@ -160,7 +161,9 @@ final class SavingTest {
     // Its folder is made after the snapshot, and before the first byte is copied.
     SlowDisk disk = new SlowDisk(".*/mca4j-ranks");
     AtomicBoolean armed = new AtomicBoolean();
-    try (SavedJob job = startAlone((channel, path) -> disk.force(channel, armed.get() ? path : saves), armed, 1L << 30)) {
+    try (SavedJob job =
+        startAlone(
+            (channel, path) -> disk.force(channel, armed.get() ? path : saves), armed, 1L << 30)) {
       Future<String> answer = saveInBackground(job);
       disk.reached.await();
       for (int number = 2; number <= 6; number++) {
@@ -178,7 +181,11 @@ final class SavingTest {
   void aLogAtItsLimitFailsTheSaveAndNotTheJob() throws Exception {
     SlowDisk disk = new SlowDisk(".*/mca4j-ranks");
     AtomicBoolean armed = new AtomicBoolean();
-    try (SavedJob job = startAlone((channel, path) -> disk.force(channel, armed.get() ? path : saves), armed, 5L * MIB / 2)) {
+    try (SavedJob job =
+        startAlone(
+            (channel, path) -> disk.force(channel, armed.get() ? path : saves),
+            armed,
+            5L * MIB / 2)) {
       Future<String> answer = saveInBackground(job);
       disk.reached.await();
       job.checkpoint(0, bytes(MIB, 2));
@@ -190,8 +197,11 @@ final class SavingTest {
     }
   }
 
-  private SavedJob startAlone(SaveFolder.Sync sync, AtomicBoolean armed, long limit) throws Exception {
-    SavedJob job = new SavedJob(saves, SavedJob.defaults().with(PessimistComponent.LIMIT, limit), "program", 1, sync);
+  private SavedJob startAlone(SaveFolder.Sync sync, AtomicBoolean armed, long limit)
+      throws Exception {
+    SavedJob job =
+        new SavedJob(
+            saves, SavedJob.defaults().with(PessimistComponent.LIMIT, limit), "program", 1, sync);
     job.restore(0);
     job.checkpoint(0, bytes(MIB, 1));
     Files.delete(saves.resolve("mca4j-ranks/0"));
@@ -218,7 +228,8 @@ final class SavingTest {
   @Test
   void aHungFolderFailsTheSaveWhileMessagesFlow() throws Exception {
     SlowDisk disk = new SlowDisk(".*/1/.*\\.data");
-    try (SavedJob job = start(disk, SavedJob.defaults().with(Saving.TIMEOUT, Duration.ofSeconds(2)))) {
+    try (SavedJob job =
+        start(disk, SavedJob.defaults().with(Saving.TIMEOUT, Duration.ofSeconds(2)))) {
       Future<String> answer = saveInBackground(job);
       disk.reached.await();
       job.cluster.oob(0).send(MemorySegment.ofArray(new byte[8]), 1, 7);
@@ -252,9 +263,14 @@ final class SavingTest {
 
   @ParameterizedTest
   @CsvSource({
-    "mca4j-save-2-.*, cut", "mca4j-save-2-.*, flipped",
-    ".*/1/2-.*index, cut", ".*/1/2-.*index, flipped", ".*/0/2-.*index, deleted",
-    ".*/1/2-.*data, cut", ".*/0/2-.*data, flipped", ".*/1/2-.*data, deleted"
+    "mca4j-save-2-.*, cut",
+    "mca4j-save-2-.*, flipped",
+    ".*/1/2-.*index, cut",
+    ".*/1/2-.*index, flipped",
+    ".*/0/2-.*index, deleted",
+    ".*/1/2-.*data, cut",
+    ".*/0/2-.*data, flipped",
+    ".*/1/2-.*data, deleted"
   })
   void allRanksFallBackFromADamagedSave(String pattern, String damage) throws Exception {
     saveTwice();
@@ -298,7 +314,8 @@ final class SavingTest {
     assertThatThrownBy(() -> new SavedJob(saves, SavedJob.defaults(), "other", 2, SaveFolder.FSYNC))
         .isInstanceOf(ParameterException.class)
         .hasMessageContaining("a save of `program` on 2 ranks, not of `other` on 2");
-    assertThatThrownBy(() -> new SavedJob(saves, SavedJob.defaults(), "program", 3, SaveFolder.FSYNC))
+    assertThatThrownBy(
+            () -> new SavedJob(saves, SavedJob.defaults(), "program", 3, SaveFolder.FSYNC))
         .hasMessageContaining("on 2 ranks, not of `program` on 3");
     assertResumes(1, bytes(100, 2));
     Path manifest = files("mca4j-save-2-.*").getFirst();
@@ -310,14 +327,19 @@ final class SavingTest {
   @Test
   void aSecondJobIsRefusedAndOneThatLostTheFolderWritesNoMore() throws Exception {
     try (SavedJob first = start()) {
-      assertThatThrownBy(() -> start(SaveFolder.FSYNC, SavedJob.defaults().with(Saving.LEASE, Duration.ofSeconds(10))))
+      assertThatThrownBy(
+              () ->
+                  start(
+                      SaveFolder.FSYNC,
+                      SavedJob.defaults().with(Saving.LEASE, Duration.ofSeconds(10))))
           .isInstanceOf(ParameterException.class)
           .hasMessageContaining("is in use: another job (" + first.cluster.identity(0).jobId());
       first.save();
     }
     Files.delete(files("mca4j-owner-.*").getFirst());
     // To the second job, this one looks as if it were paused.
-    try (SavedJob paused = start(SaveFolder.FSYNC, SavedJob.defaults().with(Saving.LEASE, Duration.ofHours(1)));
+    try (SavedJob paused =
+            start(SaveFolder.FSYNC, SavedJob.defaults().with(Saving.LEASE, Duration.ofHours(1)));
         SavedJob second = start()) {
       second.checkpoint(1, bytes(100, 2));
       second.save();

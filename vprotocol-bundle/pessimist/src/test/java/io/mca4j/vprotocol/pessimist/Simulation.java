@@ -204,7 +204,8 @@ final class Simulation {
               cluster.rank(number).notices(),
               context,
               () -> storage,
-              CHUNK_BYTES, null);
+              CHUNK_BYTES,
+              null);
       framework.serve(List.of(new Selected<>("pessimist", 0, new Meddler(module))), false);
       if (old != null) {
         old.finish();
