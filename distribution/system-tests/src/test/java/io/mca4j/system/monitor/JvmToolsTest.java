@@ -30,6 +30,7 @@ final class JvmToolsTest {
   }
 
   @Test
+  @SuppressWarnings("BanJNDI") // The address is that of a rank which this test started.
   void jpsJfrAndJmxSeeARank() throws Exception {
     Running job =
         mca.start(
@@ -54,7 +55,7 @@ final class JvmToolsTest {
     mca.shell("j", "mca:swap oob tcp").assertSuccess();
     mca.kill("j", 1);
     job.awaitErr("restart 1");
-    job.awaitOut("phase " + (Math.max(phases + 26, job.out().lines().count() + 3)) + "\n");
+    job.awaitOut("phase " + Math.max(phases + 26, job.out().lines().count() + 3) + "\n");
     Path file = mca.dir().resolve("r.jfr");
     jcmd(pid, "JFR.dump", "name=r", "filename=" + file);
     List<RecordedEvent> events = RecordingFile.readAllEvents(file);
