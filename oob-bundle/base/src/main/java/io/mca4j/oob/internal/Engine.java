@@ -47,6 +47,7 @@ final class Engine {
       Function<MemorySegment, @Nullable Block> retain,
       Supplier<String> absentTransports,
       LongSupplier clockNs,
+      int hostCpus,
       @Nullable Runnable whileWaiting) {
     local = new LocalRank(context, wireup, clockNs);
     ProtocolHooks hooks = new ProtocolHooks(local);
@@ -55,7 +56,8 @@ final class Engine {
     Channels channels = new Channels(local, wireup, hooks, matchers, requests);
     Routes routes = new Routes(channels.peers, wireup.identity());
     poller = new Poller(channels.peers, routes, whileWaiting == null);
-    progress = new Progress(local, poller, wireup.identity().localSize(), whileWaiting);
+    int crowding = Math.ceilDiv(wireup.identity().localSize(), hostCpus);
+    progress = new Progress(local, poller, crowding, whileWaiting);
     Sleepers sleepers = new Sleepers(local);
     int incarnation = wireup.identity().incarnation();
     inspector = new Inspector(local, hooks, matchers, channels, progress, sleepers, incarnation);

@@ -61,6 +61,12 @@ public final class OobFramework implements Framework<Transport> {
     return Transport.class;
   }
 
+  /** The launcher knows better than the JVM if this rank is bound to a core. */
+  private int hostCpus() {
+    String told = bundle.getProperty("mca4j.host.cpus");
+    return told == null ? Runtime.getRuntime().availableProcessors() : Integer.parseInt(told);
+  }
+
   @Override
   public void open(McaContext context) {
     if (engine != null) {
@@ -73,6 +79,7 @@ public final class OobFramework implements Framework<Transport> {
             pools::retain,
             this::declinedTransports,
             System::nanoTime,
+            hostCpus(),
             null);
     engine = opened;
     services.add(bundle.registerService(Oob.class, opened.endpoint, null));

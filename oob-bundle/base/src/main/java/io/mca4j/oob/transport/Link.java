@@ -39,6 +39,25 @@ public interface Link {
     return trySend(word0, word1, payload, offset, length, false);
   }
 
+  /**
+   * Returns the longest piece of this payload that the next {@link #tryLend} takes.
+   *
+   * @since 1.1
+   */
+  default int maxLentBytes(MemorySegment payload) {
+    return maxPayloadBytes();
+  }
+
+  /**
+   * Returns whether the end of a loan counts as work for {@link Transport#arm}. If not, the base
+   * calls {@link #reclaim} rather than sleep.
+   *
+   * @since 1.1
+   */
+  default boolean wakesAtEndOfLoan() {
+    return false;
+  }
+
   /** Returns whether the link still needs the payload of any frame that has this first word. */
   default boolean isLent(long word0) {
     return false;

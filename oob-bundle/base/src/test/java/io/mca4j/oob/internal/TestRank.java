@@ -40,7 +40,8 @@ public final class TestRank implements AutoCloseable {
       Function<MemorySegment, @Nullable Block> retain,
       LongSupplier clockNs,
       @Nullable Runnable whileWaiting) {
-    engine = new Engine(context, wireup, retain, () -> "", clockNs, whileWaiting);
+    int cpus = Runtime.getRuntime().availableProcessors();
+    engine = new Engine(context, wireup, retain, () -> "", clockNs, cpus, whileWaiting);
   }
 
   /** Returns a context with a value for each of the base's parameters. */

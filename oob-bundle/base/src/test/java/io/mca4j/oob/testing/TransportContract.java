@@ -163,6 +163,31 @@ public abstract class TransportContract {
     assertReceived(pair.b, Collections.nCopies(6, length));
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  public final void theLongestLoansArriveWholeWhetherOrNotTheyAreReclaimed(boolean direct)
+      throws IOException {
+    Pair pair = pair();
+    pair.b.direct = direct;
+    Link link = pair.aToB;
+    List<Integer> lengths = new ArrayList<>();
+    for (int i = 0; i < 12; i++) {
+      long id = i;
+      try (Arena arena = Arena.ofShared()) {
+        int length = link.maxLentBytes(arena.allocate(1));
+        MemorySegment payload = arena.allocate(length).copyFrom(Patterns.segment(id, length));
+        lengths.add(length);
+        pollUntil(() -> link.tryLend(id, ~id, payload, 0, length));
+        if (id % 3 != 2) {
+          pollUntil(() -> !link.isLent(id) || pair.b.frames.size() > id);
+        }
+        link.reclaim();
+        payload.fill((byte) 0);
+      }
+    }
+    assertReceived(pair.b, lengths);
+  }
+
   private static List<Integer> fill(Link link) {
     List<Integer> lengths = new ArrayList<>();
     int length = Link.MIN_PAYLOAD_BYTES;

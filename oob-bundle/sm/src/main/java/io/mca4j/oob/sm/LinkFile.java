@@ -55,12 +55,12 @@ record LinkFile(MemorySegment memory, int side) {
     return memory.get(ValueLayout.JAVA_LONG, DOORBELL);
   }
 
-  RingWriter writer() {
-    return new RingWriter(ring(side));
+  MemorySegment outgoing() {
+    return ring(side);
   }
 
-  RingReader reader() {
-    return new RingReader(ring(1 - side));
+  MemorySegment incoming() {
+    return ring(1 - side);
   }
 
   private MemorySegment ring(int writer) {

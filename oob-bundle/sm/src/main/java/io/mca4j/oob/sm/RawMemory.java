@@ -16,13 +16,17 @@ final class RawMemory {
   @SuppressWarnings("restricted")
   static final MemorySegment ANYWHERE = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
+  /** {@link MemorySegment#get} would do, but is ten times as slow until C2 has compiled it. */
+  static final VarHandle WORD =
+      ValueLayout.JAVA_LONG_UNALIGNED.varHandle().withInvokeExactBehavior();
+
   private RawMemory() {}
 
   static long get(long address) {
-    return ANYWHERE.get(ValueLayout.JAVA_LONG_UNALIGNED, address);
+    return (long) WORD.get(ANYWHERE, address);
   }
 
   static void set(long address, long value) {
-    ANYWHERE.set(ValueLayout.JAVA_LONG_UNALIGNED, address, value);
+    WORD.set(ANYWHERE, address, value);
   }
 }

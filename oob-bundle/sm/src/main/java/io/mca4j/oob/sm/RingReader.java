@@ -1,6 +1,8 @@
 package io.mca4j.oob.sm;
 
 import io.mca4j.oob.transport.FrameSink;
+import io.mca4j.oob.transport.Link;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** The reading end of a {@link Ring}. It must not be used once the ring is unmapped. */
@@ -8,11 +10,13 @@ final class RingReader {
   private final MemorySegment ring;
   private final long address;
   private final long dataBytes;
+  private final LoanReader loans;
   private long cells;
   private long data;
 
-  RingReader(MemorySegment ring) {
+  RingReader(MemorySegment ring, LoanReader loans) {
     this.ring = ring;
+    this.loans = loans;
     address = ring.address();
     dataBytes = ring.byteSize() - Ring.DATA;
   }
@@ -22,32 +26,39 @@ final class RingReader {
     return (int) (head >>> 32) == Ring.stamp(cells);
   }
 
-  /**
-   * Delivers the frame that {@link #hasFrame} found, and frees its room.
-   *
-   * @return false if its length is impossible
-   */
-  boolean deliver(FrameSink sink) {
+  /** Delivers the frame that {@link #hasFrame} found, and frees its room. */
+  void deliver(FrameSink sink) throws IOException {
     long cell = Ring.cell(cells);
     int length = (int) RawMemory.get(address + cell);
-    if (length < 0 || length > dataBytes) {
-      return false;
+    long word0 = RawMemory.get(address + cell + Ring.WORD0);
+    long word1 = RawMemory.get(address + cell + Ring.WORD1);
+    if (length >= 0 && length <= Ring.INLINE_BYTES) {
+      sink.onFrame(word0, word1, ring, cell + Ring.INLINE, length);
+    } else {
+      deliverLong(word0, word1, length, sink);
     }
-    long offset = cell + Ring.INLINE;
-    if (length > Ring.INLINE_BYTES) {
-      long start = Ring.place(data, length, dataBytes);
-      offset = Ring.DATA + (start & (dataBytes - 1));
-      data = start + Ring.span(length);
-    }
-    sink.onFrame(
-        RawMemory.get(address + cell + Ring.WORD0),
-        RawMemory.get(address + cell + Ring.WORD1),
-        ring,
-        offset,
-        length);
-    RawMemory.LONG.setRelease(RawMemory.ANYWHERE, address + Ring.DATA_READ, data);
     RawMemory.LONG.setRelease(RawMemory.ANYWHERE, address + Ring.CELLS_READ, ++cells);
-    return true;
+  }
+
+  private void deliverLong(long word0, long word1, int field, FrameSink sink) throws IOException {
+    boolean lent = (field & Ring.LOAN) != 0;
+    int length = field & ~Ring.LOAN;
+    if (length > (lent ? Loans.MAX_PIECE_BYTES : dataBytes)) {
+      throw new IOException("a frame in the ring has an impossible length");
+    }
+    boolean timed = length >= Link.MIN_PAYLOAD_BYTES;
+    long startNs = timed ? System.nanoTime() : 0;
+    if (lent) {
+      loans.deliver(word0, word1, Ring.cell(cells) + Ring.INLINE, length, sink);
+    } else {
+      long start = Ring.place(data, length, dataBytes);
+      data = start + Ring.span(length);
+      sink.onFrame(word0, word1, ring, Ring.DATA + (start & (dataBytes - 1)), length);
+      RawMemory.LONG.setRelease(RawMemory.ANYWHERE, address + Ring.DATA_READ, data);
+    }
+    if (timed) {
+      loans.record(lent, length, System.nanoTime() - startNs);
+    }
   }
 
   /** Returns, once, whether the writer has asked to hear of room. */

@@ -5,7 +5,8 @@ final class RingSizes {
   /** Copies are two to four times as fast once a ring outgrows a core's own cache. */
   private static final int LARGEST_BYTES = 2 << 20;
 
-  private static final int SMALLEST_BYTES = 256 << 10;
+  static final int SMALLEST_BYTES = 32 << 10;
+
   private static final long JOB_BUDGET_BYTES = 256 << 20;
 
   /** Leaves room for the new links of an upgrade, and for other jobs. */

@@ -1,7 +1,6 @@
 package io.mca4j.oob.sm;
 
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 
 /** The writing end of a {@link Ring}. It must not be used once the ring is unmapped. */
 final class RingWriter {
@@ -29,29 +28,51 @@ final class RingWriter {
       return false;
     }
     long cell = address + Ring.cell(cells);
-    if (length <= Ring.INLINE_BYTES) {
-      copyInline(payload, offset, cell + Ring.INLINE, length);
+    if (length == Long.BYTES) { // Cheaper than setting up a copy.
+      RawMemory.set(cell + Ring.INLINE, (long) RawMemory.WORD.get(payload, offset));
+    } else if (length <= Ring.INLINE_BYTES) {
+      MemorySegment.copy(payload, offset, RawMemory.ANYWHERE, cell + Ring.INLINE, length);
     } else {
       long start = Ring.place(data, length, dataBytes);
       MemorySegment.copy(payload, offset, ring, Ring.DATA + (start & (dataBytes - 1)), length);
       data = start + Ring.span(length);
     }
+    publish(cell, word0, word1, length);
+    return true;
+  }
+
+  /** Writes the frame of a loan. */
+  boolean tryWriteAddress(long word0, long word1, long payload, int length) {
+    if (!fits(0) && !fitsNow(0)) {
+      refused = 0;
+      return false;
+    }
+    long cell = address + Ring.cell(cells);
+    RawMemory.set(cell + Ring.INLINE, payload);
+    publish(cell, word0, word1, Integer.toUnsignedLong(Ring.LOAN | length));
+    return true;
+  }
+
+  private void publish(long cell, long word0, long word1, long length) {
     RawMemory.set(cell + Ring.WORD0, word0);
     RawMemory.set(cell + Ring.WORD1, word1);
     RawMemory.LONG.setRelease(RawMemory.ANYWHERE, cell, (long) Ring.stamp(cells) << 32 | length);
     cells++;
-    return true;
   }
 
-  private static void copyInline(MemorySegment payload, long offset, long to, int length) {
-    if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
-      // Two words, which may overlap, cost less than setting up a copy.
-      int last = length - Long.BYTES;
-      RawMemory.set(to, payload.get(ValueLayout.JAVA_LONG_UNALIGNED, offset));
-      RawMemory.set(to + last, payload.get(ValueLayout.JAVA_LONG_UNALIGNED, offset + last));
-    } else {
-      MemorySegment.copy(payload, offset, RawMemory.ANYWHERE, to, length);
-    }
+  /** Gives the loan at this position another address. */
+  void redirect(long position, long payload) {
+    RawMemory.LONG.setVolatile(ring, Ring.cell(position) + Ring.INLINE, payload);
+  }
+
+  /** Returns the position of the next frame. */
+  long position() {
+    return cells;
+  }
+
+  /** Returns the position below which the reader has finished with every frame. */
+  long positionRead() {
+    return (long) RawMemory.LONG.getAcquire(ring, Ring.CELLS_READ);
   }
 
   private boolean fits(int length) {
@@ -61,17 +82,17 @@ final class RingWriter {
   }
 
   private boolean fitsNow(int length) {
-    cellsRead = (long) RawMemory.LONG.getAcquire(ring, Ring.CELLS_READ);
+    cellsRead = positionRead();
     dataRead = (long) RawMemory.LONG.getAcquire(ring, Ring.DATA_READ);
     return fits(length);
   }
 
   /**
-   * Asks the reader to ring when it makes room, if a frame was refused. Returns whether that is
-   * new.
+   * Asks the reader to ring when it takes a frame, if one was refused or is lent. Returns whether
+   * that is new.
    */
-  boolean askForRoom() {
-    return refused >= 0 && (int) RawMemory.INT.getAndSet(ring, Ring.WANTS_ROOM, 1) == 0;
+  boolean askForRoom(boolean lends) {
+    return (lends || refused >= 0) && (int) RawMemory.INT.getAndSet(ring, Ring.WANTS_ROOM, 1) == 0;
   }
 
   /** Returns, once, whether the frame that was refused would fit by now. */

@@ -12,6 +12,7 @@ import io.mca4j.wireup.Wiring;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.function.IntSupplier;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -37,12 +38,19 @@ import org.osgi.service.component.propertytypes.ServiceRanking;
     max = "1g",
     level = 5,
     help =
-        "The payload bytes that each direction of a link holds: a power of two from 32k, or 0 to choose between 256k and 2m by the number of ranks and the room in the folder.")
+        "The payload bytes that each direction of a link holds: a power of two from 32k, or 0 to choose between 32k and 2m by the number of ranks and the room in the folder.")
+@Param(
+    key = SmComponent.SINGLE_COPY,
+    type = Param.Type.ENUM,
+    choices = "auto,always,never",
+    byDefault = "auto",
+    level = 5,
+    help =
+        "Whether a rank reads long messages straight from their sender's off-heap memory. With auto it does while that measures faster than the ring, if the kernel allows it.")
 public final class SmComponent implements McaComponent<Transport> {
   static final String DIRECTORY = "oob_sm_backing_directory";
   static final String RING_SIZE = "oob_sm_ring_size";
-
-  private static final int LEAST_RING_BYTES = 32 << 10;
+  static final String SINGLE_COPY = "oob_sm_single_copy";
 
   private final Wiring wiring;
 
@@ -86,7 +94,8 @@ public final class SmComponent implements McaComponent<Transport> {
     return new SmTransport(
             new SharedFiles(parameters.path(DIRECTORY), identity.jobId()),
             identity,
-            ringBytes(parameters))
+            ringBytes(parameters),
+            LoanReader.Use.valueOf(parameters.text(SINGLE_COPY).toUpperCase(Locale.ROOT)))
         .watchDeaths(identity.size() > 1 && wiring.supervisor().isEmpty());
   }
 
@@ -97,7 +106,7 @@ public final class SmComponent implements McaComponent<Transport> {
       File directory = parameters.path(DIRECTORY).toFile();
       return () -> RingSizes.choose(ranks, directory.getUsableSpace());
     }
-    if (asked < LEAST_RING_BYTES) {
+    if (asked < RingSizes.SMALLEST_BYTES) {
       throw parameters.invalid(RING_SIZE, "is too small. Use 32k or more, or 0 to let sm choose.");
     }
     if (Integer.bitCount(asked) != 1) {

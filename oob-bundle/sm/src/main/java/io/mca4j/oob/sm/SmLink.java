@@ -26,8 +26,9 @@ final class SmLink implements Link {
   private final LinkFile file;
   private final Doorbell peer;
   private final int rank;
-  final RingWriter writer;
-  final RingReader reader;
+  private final RingWriter writer;
+  private final Loans loans;
+  private final RingReader reader;
   private @Nullable FrameSink sink;
   private boolean closed;
   private boolean streaming;
@@ -44,8 +45,12 @@ final class SmLink implements Link {
     this.file = file;
     this.peer = peer;
     this.rank = rank;
-    writer = file.writer();
-    reader = file.reader();
+    writer = new RingWriter(file.outgoing());
+    loans = new Loans(file.outgoing(), writer, arena);
+    reader =
+        new RingReader(
+            file.incoming(),
+            new LoanReader(file.incoming(), transport.singleCopy, transport::scratch, arena));
   }
 
   void request(long id) throws IOException {
@@ -83,6 +88,47 @@ final class SmLink implements Link {
     return true;
   }
 
+  @Override
+  public int maxLentBytes(MemorySegment payload) {
+    return !closed && loans.areWanted(payload) ? Loans.MAX_PIECE_BYTES : maxPayloadBytes();
+  }
+
+  @Override
+  public boolean tryLend(long word0, long word1, MemorySegment payload, long offset, int length) {
+    if (length <= maxPayloadBytes()) {
+      return trySend(word0, word1, payload, offset, length, false);
+    }
+    if (closed || !loans.tryLend(word0, word1, payload, offset, length)) {
+      return false;
+    }
+    peer.ring();
+    return true;
+  }
+
+  @Override
+  public boolean isLent(long word0) {
+    return loans.contains(word0);
+  }
+
+  @Override
+  public boolean wakesAtEndOfLoan() {
+    return true;
+  }
+
+  @Override
+  public void reclaim() {
+    loans.reclaim();
+  }
+
+  /** Asks the peer to ring when it takes a frame, if that matters. Returns whether that is new. */
+  boolean askForRoom() {
+    return writer.askForRoom(!loans.isEmpty());
+  }
+
+  boolean hasWork() {
+    return reader.hasFrame() || writer.gainedRoom() || loans.collect();
+  }
+
   int poll(LinkEvents events) {
     if (requestId != 0 && checkRequest(events) > 0) {
       return 1;
@@ -93,8 +139,10 @@ final class SmLink implements Link {
     int budget = streaming ? FRAME_BUDGET : 1;
     int work = 0;
     while (frames != null && work < budget && !closed && reader.hasFrame()) {
-      if (!reader.deliver(frames)) {
-        events.onFailure(this, "a frame in the ring has an impossible length");
+      try {
+        reader.deliver(frames);
+      } catch (IOException e) {
+        events.onFailure(this, String.valueOf(e.getMessage()));
         return 1;
       }
       work++;
@@ -138,6 +186,7 @@ final class SmLink implements Link {
   public void close() {
     if (!closed) {
       closed = true;
+      loans.revoke();
       if (requestId != 0) {
         peer.withdraw(requestSlot, requestId);
         requestId = 0;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes and accepts links, polls them, and sleeps on its doorbell. */
 @SuppressWarnings("MustBeClosedChecker") // each link closes its arena
 final class SmTransport implements Transport {
-  static final int WIRE_VERSION = 1;
+  static final int WIRE_VERSION = 2;
 
   private static final long SHORT_SLEEP_NS = 2_000_000;
   private static final long LONG_SLEEP_SECONDS = 1;
@@ -31,6 +31,7 @@ final class SmTransport implements Transport {
   private final SharedFiles folder;
   private final Identity identity;
   private final IntSupplier ringBytes;
+  final LoanReader.Use singleCopy;
   private final Arena arena = Arena.ofShared();
   private final MemorySegment shortSleep =
       arena.allocateFrom(ValueLayout.JAVA_LONG, 0, SHORT_SLEEP_NS);
@@ -46,6 +47,7 @@ final class SmTransport implements Transport {
 
   private boolean watchesDeaths;
   private @Nullable Process sweeper;
+  private @Nullable MemorySegment scratch;
   private volatile long peersCheckedNs = System.nanoTime();
   private SmLink[] links = {};
   private int signalsSeen;
@@ -56,7 +58,9 @@ final class SmTransport implements Transport {
   private int seenTicket;
 
   /** {@code ringBytes} is asked for each new link, since other jobs take room meanwhile. */
-  SmTransport(SharedFiles folder, Identity identity, IntSupplier ringBytes) {
+  SmTransport(
+      SharedFiles folder, Identity identity, IntSupplier ringBytes, LoanReader.Use singleCopy) {
+    this.singleCopy = singleCopy;
     this.folder = folder;
     this.identity = identity;
     this.ringBytes = ringBytes;
@@ -152,6 +156,13 @@ final class SmTransport implements Transport {
     return link;
   }
 
+  MemorySegment scratch() {
+    if (scratch == null) {
+      scratch = arena.allocate(Loans.MAX_PIECE_BYTES);
+    }
+    return scratch;
+  }
+
   void lookAgain() {
     lookAgain = true;
   }
@@ -191,15 +202,15 @@ final class SmTransport implements Transport {
   public boolean arm() {
     boolean asked = false;
     for (SmLink link : links) {
-      asked |= link.writer.askForRoom();
+      asked |= link.askForRoom();
     }
     if (!doorbell.arm() && asked) {
-      doorbell
-          .wake(); // A long sleep may be in progress, and the next ticket starts with a short one.
+      // A long sleep may be in progress, and the next ticket starts with a short one.
+      doorbell.wake();
     }
     boolean idle = !lookAgain && doorbell.signals() == signalsSeen;
     for (SmLink link : links) {
-      idle &= !link.reader.hasFrame() && !link.writer.gainedRoom();
+      idle &= !link.hasWork();
     }
     return idle;
   }

@@ -4,6 +4,7 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.mca4j.oob.transport.FrameSink;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -28,7 +29,10 @@ public final class RingRaces {
   private static final class Ends implements FrameSink {
     private final MemorySegment ring = Arena.ofAuto().allocate(Ring.bytes(DATA_BYTES), Ring.LINE);
     private final RingWriter writer = new RingWriter(ring);
-    private final RingReader reader = new RingReader(ring);
+    private final RingReader reader =
+        new RingReader(
+            ring,
+            new LoanReader(ring, LoanReader.Use.NEVER, () -> MemorySegment.NULL, Arena.ofAuto()));
     private int seen;
 
     boolean write(int frame, int length) {
@@ -39,7 +43,15 @@ public final class RingRaces {
 
     /** Returns the next frame's number, or 0 if there is none. */
     int read() {
-      return reader.hasFrame() && reader.deliver(this) ? seen : 0;
+      if (!reader.hasFrame()) {
+        return 0;
+      }
+      try {
+        reader.deliver(this);
+        return seen;
+      } catch (IOException impossibleLength) {
+        return -1;
+      }
     }
 
     @Override

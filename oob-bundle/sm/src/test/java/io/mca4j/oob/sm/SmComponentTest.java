@@ -53,10 +53,24 @@ final class SmComponentTest {
         .hasMessageContaining("Use 32k or more");
   }
 
+  @Test
+  void sixtyFourRanksThatAllTalkFitIn256MiB() {
+    assertThat(RingSizes.jobBytes(64, RingSizes.choose(64, Long.MAX_VALUE))).isLessThan(256L << 20);
+  }
+
   @ParameterizedTest
   @CsvSource({
-    "11, 8192, 2048", "12, 8192, 1024", "16, 8192, 1024", "17, 8192, 512", "22, 8192, 512",
-    "23, 8192, 256", "3, 64, 2048", "4, 64, 1024", "8, 64, 256", "2, 0, 256"
+    "11, 8192, 2048",
+    "12, 8192, 1024",
+    "16, 8192, 1024",
+    "17, 8192, 512",
+    "22, 8192, 512",
+    "23, 8192, 256",
+    "3, 64, 2048",
+    "4, 64, 1024",
+    "8, 64, 256",
+    "2, 0, 32",
+    "64, 8192, 32"
   })
   void ringsShrinkWithMoreRanksOrLessRoom(int ranks, long freeMib, int ringKib) {
     assertThat(RingSizes.choose(ranks, freeMib << 20)).isEqualTo(ringKib << 10);

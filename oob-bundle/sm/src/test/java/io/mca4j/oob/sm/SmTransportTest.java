@@ -23,7 +23,11 @@ final class SmTransportTest extends TransportContract {
   @Override
   protected Transport open(Identity identity) throws IOException {
     SmTransport transport =
-        new SmTransport(new SharedFiles(directory, identity.jobId()), identity, () -> 32 << 10);
+        new SmTransport(
+            new SharedFiles(directory, identity.jobId()),
+            identity,
+            () -> 32 << 10,
+            LoanReader.Use.ALWAYS);
     transport.init();
     return transport;
   }
@@ -55,7 +59,8 @@ final class SmTransportTest extends TransportContract {
         new SmTransport(
             new SharedFiles(directory, "job"),
             new Identity("job", 0, 2, 2, 0, "test", "secret"),
-            List.of(2 << 20, 256 << 10).iterator()::next);
+            List.of(2 << 20, 256 << 10).iterator()::next,
+            LoanReader.Use.AUTO);
     a.init();
     Transport b = open(new Identity("job", 1, 2, 2, 0, "test", "secret"));
     a.connect(1, b.contact());
@@ -113,13 +118,14 @@ final class SmTransportTest extends TransportContract {
         new SmTransport(
             new SharedFiles(elsewhere, "job"),
             new Identity("job", 1, 2, 1, 0, "same", "secret"),
-            () -> 32 << 10);
+            () -> 32 << 10,
+            LoanReader.Use.AUTO);
     there.init();
     assertThat(here.whyUnreachable(there.contact())).get().asString().contains("cannot be seen");
-    assertThat(here.whyUnreachable(URI.create("sm:2.1.ff")))
+    assertThat(here.whyUnreachable(URI.create("sm:1.1.ff")))
         .get()
         .asString()
-        .contains("wire version 1");
+        .contains("wire version 2");
     here.finish();
     there.finish();
   }

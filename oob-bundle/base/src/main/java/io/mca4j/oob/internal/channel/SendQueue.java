@@ -161,10 +161,13 @@ public final class SendQueue {
     }
     while (lent.first() instanceof Op send
         && !route.link.isLent(Frame.word(Frame.DATA, send.number))) {
+      if (!send.fromJournal) {
+        alive(send.buffer); // The far end may have read it without that check.
+      }
       requests.complete(send);
       work++;
     }
-    if (streaming.isEmpty() && !lent.isEmpty()) {
+    if (streaming.isEmpty() && !lent.isEmpty() && !route.link.wakesAtEndOfLoan()) {
       if (graceTurns-- == 0 || local.nowNs() - graceStartNs > MAX_GRACE_NS) {
         reclaim();
       }
@@ -263,7 +266,8 @@ public final class SendQueue {
   private boolean streamPiece(Connection route, Op send) {
     MemorySegment payload =
         send.fromJournal ? hooks.logged(peer.rank, send.number).payload() : alive(send.buffer);
-    int piece = (int) Math.min(route.pieceBytes, payload.byteSize() - send.moved);
+    int longest = send.fromJournal ? route.pieceBytes : route.link.maxLentBytes(payload);
+    int piece = (int) Math.min(longest, payload.byteSize() - send.moved);
     if (!route.sendPiece(
         Frame.word(Frame.DATA, send.number), payload, send.moved, piece, !send.fromJournal)) {
       return false;

@@ -6,9 +6,13 @@ import io.mca4j.oob.internal.local.Failure;
 import io.mca4j.oob.internal.local.ProtocolHooks;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
 
 /** Puts messages into the receives that they have matched. */
 public final class Delivery {
+  private static final VarHandle WORD =
+      ValueLayout.JAVA_LONG_UNALIGNED.varHandle().withInvokeExactBehavior();
+
   private final ProtocolHooks hooks;
   private final Requests requests;
 
@@ -52,13 +56,8 @@ public final class Delivery {
   public static void copy(Op receive, long at, MemorySegment payload, long offset, long length) {
     try {
       MemorySegment buffer = receive.buffer;
-      if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
-        // Two words, which may overlap, cost less than setting up a copy.
-        long last = length - Long.BYTES;
-        long head = payload.get(ValueLayout.JAVA_LONG_UNALIGNED, offset);
-        long tail = payload.get(ValueLayout.JAVA_LONG_UNALIGNED, offset + last);
-        buffer.set(ValueLayout.JAVA_LONG_UNALIGNED, at, head);
-        buffer.set(ValueLayout.JAVA_LONG_UNALIGNED, at + last, tail);
+      if (length == Long.BYTES) {
+        WORD.set(buffer, at, (long) WORD.get(payload, offset)); // Cheaper than setting up a copy.
       } else {
         MemorySegment.copy(payload, offset, buffer, at, length);
       }

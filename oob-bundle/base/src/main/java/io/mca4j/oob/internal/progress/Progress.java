@@ -19,7 +19,11 @@ public final class Progress implements ActiveTransport.Listener {
   public static final long FRESH = 0;
 
   private static final long ASLEEP = Long.MAX_VALUE;
-  private static final int SPINS = 2000;
+
+  /** A time, since a poll takes 300 times as long before it is compiled. */
+  private static final long SPIN_NS = 20_000;
+
+  private static final int SPINS_PER_CLOCK = 64;
 
   /** A pause outlasts a poll, and pausing this early added a sixth to the latency of sm. */
   private static final int TIGHT_SPINS = 200;
@@ -52,6 +56,7 @@ public final class Progress implements ActiveTransport.Listener {
   private volatile boolean paused;
 
   private volatile boolean stopped;
+  private long spinStartNs;
   private long noYieldUntilNs;
   private boolean held;
   private long heldUntilNs;
@@ -65,14 +70,15 @@ public final class Progress implements ActiveTransport.Listener {
    */
   private volatile long waitedNs;
 
+  /** {@code crowding} is how many ranks share a CPU, rounded up. */
   @SuppressWarnings("NullAway") // the gate keeps the reference, and uses it only later
-  public Progress(LocalRank local, Poller poller, int localRanks, @Nullable Runnable whileWaiting) {
+  public Progress(LocalRank local, Poller poller, int crowding, @Nullable Runnable whileWaiting) {
     this.local = local;
     this.poller = poller;
     gate = new Gate(local.settings.threadMultiple(), this::onCallerActive);
     this.whileWaiting = whileWaiting;
-    int crowding = Math.ceilDiv(localRanks, Runtime.getRuntime().availableProcessors());
-    spins = crowding > 1 ? CROWDED_SPINS : SPINS;
+
+    spins = crowding > 1 ? CROWDED_SPINS : Integer.MAX_VALUE;
     yieldNs = crowding > 1 ? CROWDED_YIELD_NS : YIELD_NS;
     tickNs = TICK_NS * Math.min(crowding, MAX_TICK_FACTOR);
   }
@@ -231,13 +237,24 @@ public final class Progress implements ActiveTransport.Listener {
     if (gate.offer()) {
       return idle;
     }
-    if (idle >= 0 && idle < spins && whileWaiting == null) {
+    if (idle >= 0 && idle < spins && whileWaiting == null && !hasSpunEnough(idle)) {
       if (idle > TIGHT_SPINS) {
         Thread.onSpinWait();
       }
       return idle + 1;
     }
     return rest(idle, maxSleepNs);
+  }
+
+  private boolean hasSpunEnough(long spun) {
+    if (spun == 0 || spun % SPINS_PER_CLOCK != 0) {
+      return false;
+    }
+    long now = System.nanoTime();
+    if (spun == SPINS_PER_CLOCK) {
+      spinStartNs = now;
+    }
+    return now - spinStartNs > SPIN_NS;
   }
 
   /**
