@@ -33,6 +33,9 @@ import org.osgi.framework.Bundle;
 final class Lifecycle {
   private static final long TICK_MS = 250;
 
+  /** For what gives no sign: a jar that is overwritten in place, and a bundle's start level. */
+  private static final int TICKS_PER_SURVEY = 8;
+
   /** Lets a burst of events, such as the stop, update and start of one bundle, pass as one. */
   private static final long SETTLE_MS = 50;
 
@@ -54,6 +57,7 @@ final class Lifecycle {
   private final Set<Long> startedByUser = ConcurrentHashMap.newKeySet();
   private volatile boolean begun;
   private volatile boolean closed;
+  private int ticks;
 
   Lifecycle(
       Host host,
@@ -138,10 +142,12 @@ final class Lifecycle {
   }
 
   private void tick() {
+    boolean survey = ++ticks % TICKS_PER_SURVEY == 0;
     try {
-      if (folder != null && folder.scan(host::warn)) {
+      if (folder != null && (survey || folder.hasNews()) && folder.scan(host::warn)) {
         reconcileChangedBundles();
-      } else if (!pending.get() && reconciler.isStale()) {
+      } else if (!pending.get()
+          && (reconciler.hasWorkDue() || (survey && reconciler.hasNewStartLevels()))) {
         reconciler.reconcile(new Pass());
         reconciler.unload();
       }

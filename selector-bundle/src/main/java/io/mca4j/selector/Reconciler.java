@@ -82,10 +82,12 @@ final class Reconciler {
    * Returns whether there is work of which no event tells: a drain, a stop of an idle bundle, or
    * the end of a call that hung.
    */
-  boolean isStale() {
-    return frameworks.inOrder().stream().anyMatch(Selection::isDraining)
-        || loader.hasUnloadDue()
-        || !runnable(index.components()).equals(started);
+  boolean hasWorkDue() {
+    return frameworks.inOrder().stream().anyMatch(Selection::isDraining) || loader.hasUnloadDue();
+  }
+
+  boolean hasNewStartLevels() {
+    return !runnable(index.components()).equals(started);
   }
 
   /** Returns the components that the user has started, and that the start level lets run. */

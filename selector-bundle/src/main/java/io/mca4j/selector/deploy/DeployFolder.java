@@ -37,6 +37,8 @@ public final class DeployFolder {
   private final Map<String, Stamp> handled = new HashMap<>();
   private @Nullable Map<String, Stamp> previous;
   private boolean unreadable;
+  private boolean settled;
+  private long listedVersion;
 
   public DeployFolder(Path folder, Deployments deployments, BundleIndex index, Loader loader) {
     this.folder = folder;
@@ -45,9 +47,17 @@ public final class DeployFolder {
     this.loader = loader;
   }
 
+  /**
+   * Returns whether a scan may find more than a file that was overwritten in place. It is cheap.
+   */
+  public boolean hasNews() {
+    return !settled || folder.toFile().lastModified() != listedVersion;
+  }
+
   /** Installs what is new and withdraws what is gone. Returns whether anything changed. */
   public boolean scan(Consumer<String> warn) {
     Map<String, Stamp> present;
+    listedVersion = folder.toFile().lastModified();
     try {
       present = list();
       unreadable = false;
@@ -61,6 +71,7 @@ public final class DeployFolder {
     }
     Map<String, Stamp> before = Objects.requireNonNullElse(previous, present);
     previous = present;
+    settled = present.equals(before);
     boolean changed = false;
     for (Map.Entry<String, List<Bundle>> file : deployments.fromFolder().entrySet()) {
       // Two scans must miss it, since some tools replace a file by removing it first.
