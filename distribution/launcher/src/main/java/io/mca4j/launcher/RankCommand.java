@@ -9,6 +9,7 @@ import io.mca4j.launcher.container.Installation;
 import io.mca4j.launcher.control.App;
 import io.mca4j.launcher.rank.ForeignJob;
 import io.mca4j.launcher.rank.ForeignRank;
+import io.mca4j.launcher.rank.HostShare;
 import io.mca4j.launcher.rank.TaskEnvironment;
 import io.mca4j.launcher.session.Session;
 import io.mca4j.launcher.session.Sessions;
@@ -103,7 +104,8 @@ final class RankCommand implements Callable<Integer> {
       Path spec = session.folder().resolve("spec");
       Files.write(
           spec, Codec.encode(new ForeignRank.Spec(name, settings.jobLabel(), properties, app)));
-      List<String> command = JvmCommand.of(List.of(), System.getenv(), app, task.rank(), 1);
+      List<String> command =
+          JvmCommand.of(List.of(), System.getenv(), app, task.rank(), task.share());
       Collections.addAll(command, ForeignRank.class.getName(), spec.toString());
       throw JvmCommand.exec(command);
     } catch (IOException e) {
@@ -155,7 +157,7 @@ final class RankCommand implements Callable<Integer> {
                 place.jobId() + "-r",
                 place.secret(),
                 place.size(),
-                place.localSize(),
+                new HostShare(place.localSize(), task.share().cpus()),
                 List.of(place.rank()),
                 app,
                 settings,

@@ -2,6 +2,7 @@ package io.mca4j.launcher;
 
 import io.mca4j.framework.ParameterException;
 import io.mca4j.launcher.control.App;
+import io.mca4j.launcher.rank.HostShare;
 import io.mca4j.launcher.session.Session;
 import io.mca4j.launcher.session.Sessions;
 import io.mca4j.launcher.supervise.JobPlan;
@@ -70,7 +71,7 @@ final class RunCommand implements Callable<Integer> {
               session.id(),
               Session.randomText(32),
               size,
-              size,
+              new HostShare(size, Runtime.getRuntime().availableProcessors()),
               IntStream.range(0, size).boxed().toList(),
               app,
               program.settings(parameters, settings),

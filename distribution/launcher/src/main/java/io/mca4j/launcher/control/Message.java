@@ -14,7 +14,7 @@ public sealed interface Message {
   record Start(Map<String, String> properties, Identity identity, String folder, App app)
       implements Message {}
 
-  /** To the rendezvous: an incarnation has a card, and waits for {@link Joined}. */
+  /** To the rendezvous: an incarnation has a card, and waits for {@link Cards}. */
   record Join(int rank, String card) implements Message {}
 
   /** To the rendezvous: a rank that has joined has a new card. */
@@ -26,8 +26,13 @@ public sealed interface Message {
   /** To the rendezvous: a rank starts again, so its join and its leave no longer count. */
   record Restart(int rank) implements Message {}
 
-  /** To this rank: every rank's card. */
-  record Joined(int rank, List<String> cards) implements Message {}
+  /**
+   * To the rendezvous: a rank that has joined waits for {@link Cards} with that of {@code peer}.
+   */
+  record WantCard(int rank, int peer) implements Message {}
+
+  /** To this rank, once all have joined: the cards of some ranks, from {@code first} on. */
+  record Cards(int rank, int first, List<String> cards) implements Message {}
 
   /** To all other ranks: a rank's new card. */
   record NewCard(int rank, String card) implements Message {}

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * The processes from which this one has inherited some variables, as /proc shows them.
  *
  * @param chain the parent, its parent and so on, for as long as they have the same values
- * @param endAtSlurm whether the next one, which set the values, is Slurm's daemon of a step
+ * @param launcher the folder under /proc of the next one, which set the values
  */
-record Ancestors(List<ProcessHandle> chain, boolean endAtSlurm) {
+record Ancestors(List<ProcessHandle> chain, Path launcher) {
   static Ancestors sharing(List<String> names) {
     List<String> own =
         names.stream()
@@ -30,9 +30,12 @@ record Ancestors(List<ProcessHandle> chain, boolean endAtSlurm) {
       chain.add(next.get());
       next = next.get().parent();
     }
-    return new Ancestors(
-        chain,
-        next.isPresent() && read(folder(next.get()).resolve("comm")).startsWith("slurmstepd"));
+    return new Ancestors(chain, folder(next.orElseGet(ProcessHandle::current)));
+  }
+
+  /** Returns whether the launcher is Slurm's daemon of a step. */
+  boolean endAtSlurm() {
+    return read(launcher.resolve("comm")).startsWith("slurmstepd");
   }
 
   /** Returns those that are ranks, which the selector's thread gives away. */
@@ -64,7 +67,7 @@ record Ancestors(List<ProcessHandle> chain, boolean endAtSlurm) {
     return Path.of("/proc", Long.toString(process.pid()));
   }
 
-  private static String read(Path file) {
+  static String read(Path file) {
     try {
       return Files.readString(file, StandardCharsets.ISO_8859_1);
     } catch (IOException anotherUsersOrGone) {

@@ -27,6 +27,7 @@ public record ForeignJob(Container container, TaskEnvironment task) {
       Map<String, String> properties) {
     Map<String, String> all = new HashMap<>(properties);
     all.putIfAbsent(RANK, Integer.toString(task.rank()));
+    all.put(HostShare.CPUS, Integer.toString(task.share().cpus()));
     return new ForeignJob(
         Container.create(installation, session.folder().resolve("felix"), all), task);
   }

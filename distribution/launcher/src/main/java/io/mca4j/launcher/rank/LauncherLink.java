@@ -50,6 +50,7 @@ public final class LauncherLink implements Rank.Reporter, LocalLauncher, Wireup,
   private volatile Duration joinTimeout = Duration.ZERO;
   private volatile String joinSetting = "";
   private volatile CompletableFuture<Boolean> noted = new CompletableFuture<>();
+  private volatile CompletableFuture<Boolean> moreCards = new CompletableFuture<>();
   private volatile CompletableFuture<byte[]> input = new CompletableFuture<>();
 
   /** Without a channel the rank is alone, and has nobody to wait for. */
@@ -68,10 +69,11 @@ public final class LauncherLink implements Rank.Reporter, LocalLauncher, Wireup,
   void listen() {
     ControlChannel from = Objects.requireNonNull(channel);
     for (Message message = from.receive(); message != null; message = from.receive()) {
-      if (message instanceof Message.Joined all) {
-        for (int rank = 0; rank < all.cards().size(); rank++) {
-          cards.put(rank, all.cards().get(rank));
+      if (message instanceof Message.Cards some) {
+        for (int i = 0; i < some.cards().size(); i++) {
+          cards.put(some.first() + i, some.cards().get(i));
         }
+        moreCards.complete(true);
         joined.complete(true);
       } else if (message instanceof Message.NewCard other) {
         cards.put(other.rank(), other.card());
@@ -82,6 +84,9 @@ public final class LauncherLink implements Rank.Reporter, LocalLauncher, Wireup,
         input.complete(chunk.bytes());
       } else {
         (message == Message.Event.RELEASED ? released : noted).complete(true);
+        if (released.isDone()) {
+          moreCards.complete(false);
+        }
       }
     }
     stop(-1, "the launcher has gone");
@@ -101,6 +106,7 @@ public final class LauncherLink implements Rank.Reporter, LocalLauncher, Wireup,
     var failure = new McaException(McaException.Kind.PEER_FAILED, "The job ends: " + reason);
     joined.completeExceptionally(failure);
     released.completeExceptionally(failure);
+    moreCards.completeExceptionally(failure);
     if (culprit >= 0 && culprit != identity.rank()) {
       tell(told -> told.onFailure(culprit, reason));
     }
@@ -139,11 +145,24 @@ public final class LauncherLink implements Rank.Reporter, LocalLauncher, Wireup,
 
   @Override
   public String card(int rank) {
+    if (!cards.containsKey(rank)) {
+      fetchCard(rank);
+    }
     String card = cards.get(rank);
     if (card == null) {
       throw new McaException("wireup/local on " + identity + " has no card of rank " + rank + ".");
     }
     return card;
+  }
+
+  private void fetchCard(int rank) {
+    synchronized (cards) {
+      moreCards = new CompletableFuture<>();
+      if (joined.isDone() && !released.isDone()) {
+        send(new Message.WantCard(identity.rank(), rank));
+        within(joinTimeout, moreCards);
+      }
+    }
   }
 
   @Override

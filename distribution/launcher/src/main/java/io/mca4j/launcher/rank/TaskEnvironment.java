@@ -5,10 +5,14 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the nearest launcher says of this process, whether or not a wire-up works. Variables are
@@ -27,8 +31,12 @@ public final class TaskEnvironment {
       List.of("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
   private static final List<String> SERVERS = List.of("PMIX_NAMESPACE", "PMI_PORT");
 
+  /** In a list such as {@code 4(x2),3}. */
+  private static final Pattern TASKS_OF_NODE = Pattern.compile("(?:^|,)([0-9]{1,9})");
+
   private final Map<String, String> variables = new HashMap<>(System.getenv());
   private final Map<String, String> settings = new HashMap<>();
+  private @Nullable Path launcher;
 
   /** Reads the environment of this process, and of its ancestors. */
   public TaskEnvironment() {
@@ -51,6 +59,8 @@ public final class TaskEnvironment {
             || (group.equals(PMIX)
                 && (!socket.isEmpty() || (ancestors.endAtSlurm() && !isOfThisStep())))) {
           group.forEach(variables::remove);
+        } else if (launcher == null) {
+          launcher = ancestors.launcher();
         }
       }
     }
@@ -74,6 +84,23 @@ public final class TaskEnvironment {
   /** Returns the parameters that keep the wire-ups from what was set aside. */
   public Map<String, String> settings() {
     return settings;
+  }
+
+  /** Returns what this task has of its host. Slurm lists each node's tasks, and the most count. */
+  public HostShare share() {
+    int ranks =
+        firstNumber(List.of("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"))
+            .map(this::number)
+            .orElse(0);
+    String perNode = variables.getOrDefault("SLURM_STEP_TASKS_PER_NODE", "");
+    if (ranks == 0) {
+      for (Matcher count = TASKS_OF_NODE.matcher(perNode); count.find(); ) {
+        ranks = Math.max(ranks, Integer.parseInt(count.group(1)));
+      }
+    }
+    return launcher == null
+        ? new HostShare(1, Runtime.getRuntime().availableProcessors())
+        : HostShare.under(launcher, Math.max(1, ranks), Path.of("/sys/fs/cgroup"));
   }
 
   /** Returns the rank that the wire-up will report. */

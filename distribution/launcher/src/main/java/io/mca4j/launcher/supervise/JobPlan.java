@@ -1,6 +1,7 @@
 package io.mca4j.launcher.supervise;
 
 import io.mca4j.launcher.control.App;
+import io.mca4j.launcher.rank.HostShare;
 import io.mca4j.selector.params.LaunchSettings;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +11,6 @@ import java.util.stream.Stream;
 /**
  * What to run.
  *
- * @param localSize how many of the job's ranks are on this host
  * @param ranks those that this launcher starts
  * @param properties framework properties beyond those of the settings and the session
  */
@@ -18,7 +18,7 @@ public record JobPlan(
     String jobId,
     String secret,
     int size,
-    int localSize,
+    HostShare host,
     List<Integer> ranks,
     App app,
     LaunchSettings settings,
@@ -31,7 +31,7 @@ public record JobPlan(
     Map<String, String> all = new HashMap<>(properties);
     all.putAll(more);
     return new JobPlan(
-        jobId, secret, size, localSize, ranks, app, settings, all, jvmOptions, tagOutput, options);
+        jobId, secret, size, host, ranks, app, settings, all, jvmOptions, tagOutput, options);
   }
 
   List<String> jvmOptions(int rank) {

@@ -3,6 +3,7 @@ package io.mca4j.launcher.supervise;
 import io.mca4j.framework.McaException;
 import io.mca4j.launcher.container.Installation;
 import io.mca4j.launcher.control.App;
+import io.mca4j.launcher.rank.HostShare;
 import java.io.File;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -47,11 +48,20 @@ public final class JvmCommand {
           "-XX:Tier2InvokeNotifyFreqLog=18",
           "-XX:Tier2BackedgeNotifyFreqLog=20");
 
+  /** Of the memory of a host or cgroup: the JVM's default for one heap, and ours for all. */
+  private static final int JVM_HEAP_PERCENT = 25;
+
+  private static final int HEAPS_PERCENT = 75;
+
   private JvmCommand() {}
 
   /** Returns the command up to its main class. */
   public static List<String> of(
-      List<String> userOptions, Map<String, String> environment, App app, int rank, int localSize) {
+      List<String> userOptions,
+      Map<String, String> environment,
+      App app,
+      int rank,
+      HostShare host) {
     var chosen = new StringBuilder(String.join(" ", userOptions));
     for (String name : List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
       chosen.append(' ').append(environment.getOrDefault(name, ""));
@@ -70,7 +80,7 @@ public final class JvmCommand {
                 "-D" + Installation.PROPERTY + "=" + Installation.current().home()));
     if (!COLLECTOR.matcher(chosen).find()) {
       // Both have the cheapest write barrier, and no threads that compete with the program.
-      int share = Runtime.getRuntime().availableProcessors() / localSize;
+      int share = Math.min(Runtime.getRuntime().availableProcessors(), host.cpus() / host.ranks());
       command.addAll(
           share > 1
               ? List.of("-XX:+UseParallelGC", "-XX:ParallelGCThreads=" + share)
@@ -79,8 +89,13 @@ public final class JvmCommand {
     if (!HEAP.matcher(chosen).find()) {
       // The default grows with the machine's memory, and each rank would touch its young part.
       command.add("-Xms96m");
+      if (host.ranks() * JVM_HEAP_PERCENT > HEAPS_PERCENT) {
+        command.add("-XX:MaxRAMPercentage=" + (double) HEAPS_PERCENT / host.ranks());
+        // With a percentage the JVM would rather pass 32 GiB, where the AOT cache does not fit.
+        command.add("-XX:+UseCompressedOops");
+      }
     }
-    if (!chosen.toString().contains("NotifyFreqLog")) {
+    if (!chosen.toString().contains("NotifyFreqLog") && System.getProperty(AOT_RECORD) == null) {
       command.addAll(PATIENT_COMPILER);
     }
     String aot = System.getProperty(AOT_CACHE, "");

@@ -3,7 +3,7 @@ package io.mca4j.launcher.supervise;
 import io.mca4j.launcher.control.Message;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
@@ -11,8 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The rendezvous of a job whose ranks all belong to one launcher. */
 public final class LocalRendezvous implements Rendezvous {
+  /** All cards for each rank would be gigabytes in a job of thousands. */
+  static final int CARDS_PER_ANSWER = 64;
+
   private final int size;
-  private final Map<Integer, String> cards = new TreeMap<>();
+  private final NavigableMap<Integer, String> cards = new TreeMap<>();
   private final Set<Integer> left = new HashSet<>();
   private @Nullable Ranks ranks;
   private boolean started;
@@ -32,11 +35,12 @@ public final class LocalRendezvous implements Rendezvous {
     if (request instanceof Message.Join join) {
       publish(join.rank(), join.card());
       if (cards.size() == size) {
-        List<String> all = List.copyOf(cards.values());
-        (started ? Set.of(join.rank()) : cards.keySet())
-            .forEach(rank -> answer(new Message.Joined(rank, all)));
+
+        (started ? Set.of(join.rank()) : cards.keySet()).forEach(rank -> sendCards(rank, rank));
         started = true;
       }
+    } else if (request instanceof Message.WantCard want) {
+      sendCards(want.rank(), want.peer());
     } else if (request instanceof Message.Republish news) {
       publish(news.rank(), news.card());
     } else if (request instanceof Message.Leave leave) {
@@ -50,6 +54,13 @@ public final class LocalRendezvous implements Rendezvous {
         cards.remove(restart.rank());
       }
     }
+  }
+
+  private void sendCards(int rank, int around) {
+    int first = around - around % CARDS_PER_ANSWER;
+    answer(
+        new Message.Cards(
+            rank, first, List.copyOf(cards.subMap(first, first + CARDS_PER_ANSWER).values())));
   }
 
   private void publish(int rank, String card) {

@@ -110,8 +110,8 @@ public final class RemoteRendezvous implements Rendezvous {
   private final class Everyone implements Ranks {
     @Override
     public void deliver(Message answer) {
-      if (answer instanceof Message.Joined joined) {
-        send(joined.rank(), ANSWER_TAG, answer);
+      if (answer instanceof Message.Cards cards) {
+        send(cards.rank(), ANSWER_TAG, answer);
         return;
       }
       // The coordinator comes last: once it is released it queues nothing more.

@@ -277,8 +277,8 @@ public final class SupervisedJob implements Rendezvous.Ranks {
   @Override
   public synchronized void deliver(Message answer) {
     released |= answer == Message.Event.RELEASED;
-    if (answer instanceof Message.Joined joined) {
-      Objects.requireNonNull(ranks.get(joined.rank())).send(answer);
+    if (answer instanceof Message.Cards cards) {
+      Objects.requireNonNull(ranks.get(cards.rank())).send(answer);
       return;
     }
     ranks.forEach(

@@ -2,6 +2,7 @@ package io.mca4j.launcher.supervise;
 
 import io.mca4j.launcher.control.Message;
 import io.mca4j.launcher.control.SaveSignal;
+import io.mca4j.launcher.rank.HostShare;
 import io.mca4j.launcher.rank.RankMain;
 import io.mca4j.launcher.session.RankStatus;
 import io.mca4j.launcher.session.Session;
@@ -71,8 +72,7 @@ final class SupervisedRank {
         .removeIf(name -> name.startsWith("PMI_") || name.startsWith("PMIX_"));
     command.environment().putAll(plan.settings().rankEnvironment());
     command.command(
-        JvmCommand.of(
-            plan.jvmOptions(rank), command.environment(), plan.app(), rank, plan.localSize()));
+        JvmCommand.of(plan.jvmOptions(rank), command.environment(), plan.app(), rank, plan.host()));
     Collections.addAll(
         command.command(),
         RankMain.class.getName(),
@@ -91,6 +91,7 @@ final class SupervisedRank {
     Map<String, String> properties = new HashMap<>(plan.settings().frameworkProperties());
     properties.putAll(session.frameworkProperties(rank));
     properties.putAll(plan.properties());
+    properties.put(HostShare.CPUS, Integer.toString(plan.host().cpus()));
     if (SaveSignal.isWanted(plan.settings())) {
       properties.put(SaveSignal.PROPERTY, "true");
     }
@@ -99,7 +100,7 @@ final class SupervisedRank {
             plan.jobId(),
             rank,
             plan.size(),
-            plan.localSize(),
+            plan.host().ranks(),
             restarts,
             Sessions.host(),
             plan.secret());

@@ -59,7 +59,7 @@ class LocalWireupTest extends WireupContract {
               session.id(),
               Session.randomText(32),
               size,
-              size,
+              new HostShare(size, 2),
               IntStream.range(0, size).boxed().toList(),
               new App(false, "", "", List.of(), false),
               LaunchSettings.read(List.of(), List.of(), Map.of("HOME", home.toString()), home),

@@ -42,11 +42,24 @@ class LocalRendezvousTest implements Rendezvous.Ranks {
     assertThat(heard).endsWith("released");
   }
 
+  @Test
+  void aRankOfALargeJobGetsTheCardsAroundItsOwnAndAsksForOthers() {
+    Rendezvous large = new LocalRendezvous(130);
+    large.open(this);
+    for (int rank = 0; rank < 130; rank++) {
+      large.accept(new Message.Join(rank, "c" + rank));
+    }
+    assertThat(heard).hasSize(130).endsWith("129 joined [c128, c129]");
+    assertThat(heard.getFirst()).endsWith(", c63]");
+    large.accept(new Message.WantCard(0, 129));
+    assertThat(heard).endsWith("0 joined [c128, c129]");
+  }
+
   @Override
   public void deliver(Message answer) {
     heard.add(
         switch (answer) {
-          case Message.Joined joined -> joined.rank() + " joined " + joined.cards();
+          case Message.Cards some -> some.rank() + " joined " + some.cards();
           case Message.NewCard news -> news.rank() + " has " + news.card();
           default -> answer == Message.Event.RELEASED ? "released" : answer.toString();
         });

@@ -143,6 +143,19 @@ class PlainJavaTest {
   }
 
   @Test
+  void theHeapsOfAHostFitItsMemoryTogether() {
+    long alone = Long.parseLong(mca.run("run", Heap.class).assertSuccess().value("heap"));
+    List<Long> shares =
+        mca.run("run", "-n", 6, Heap.class)
+            .assertSuccess()
+            .out()
+            .lines()
+            .map(line -> Long.valueOf(line.substring("heap ".length())))
+            .toList();
+    assertThat(shares).hasSize(6).allMatch(share -> share > alone * 0.45 && share < alone * 0.55);
+  }
+
+  @Test
   void theMessageNamesTheRealCause() {
     assertThat(mca.run("run", "-n", 2, "-J-Xmx48m", Heap.class, "keep").assertStatus(1).err())
         .contains("rank 1", "OutOfMemoryError")
