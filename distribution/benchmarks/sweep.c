@@ -1,4 +1,4 @@
-/* The MPI side of the messaging benchmark: the same work as Sweep.java. With an argument, an empty job. */
+/* The MPI side of the messaging benchmark: the same work as Sweep.java. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,6 +82,6 @@ int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   leads = rank == 0; /* With two ranks it is also the peer's rank. */
-  if (argc == 1) sweep();
+  sweep();
   return MPI_Finalize();
 }
