@@ -3,8 +3,10 @@ package io.mca4j.system.launcher;
 import io.mca4j.job.Job;
 import io.mca4j.job.Reduction;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.Semaphore;
 import org.osgi.service.component.annotations.Activate;
@@ -57,7 +59,7 @@ final class Programs {
    * argument it also has a child and a hook that hangs.
    */
   public static final class Waits {
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) throws IOException, InterruptedException {
       Job job = Job.current();
       if (args.length > 0) {
         System.out.println("child " + new ProcessBuilder("sleep", "600").inheritIO().start().pid());
@@ -68,7 +70,10 @@ final class Programs {
       if (job.rank() == 0) {
         System.out.println("ready");
       }
-      job.receive(new int[1], (job.rank() + 1) % job.size(), 0);
+      // With a timeout, or the job would be ended as a deadlock.
+      job.await(
+          job.startReceive(MemorySegment.NULL, (job.rank() + 1) % job.size(), 0),
+          Duration.ofHours(1));
     }
 
     private Waits() {}

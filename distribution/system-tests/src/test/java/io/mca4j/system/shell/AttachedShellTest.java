@@ -2,7 +2,9 @@ package io.mca4j.system.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.gson.JsonParser;
+import io.mca4j.launcher.session.JobStatus;
+import io.mca4j.launcher.session.Sessions;
+import io.mca4j.shell.wire.Codec;
 import io.mca4j.system.Bundles;
 import io.mca4j.system.Mca;
 import io.mca4j.system.Result;
@@ -82,13 +84,11 @@ class AttachedShellTest {
 
   /** Makes the job look as it does on a host that has only one of its ranks. */
   private void listOnlyRank(int rank) throws IOException {
-    Path status = mca.sessions().resolve(mca.awaitJob("j").id()).resolve("job.json");
-    var json = JsonParser.parseString(Files.readString(status)).getAsJsonObject();
-    json.getAsJsonObject("job")
-        .getAsJsonArray("ranks")
-        .asList()
-        .removeIf(row -> row.getAsJsonObject().get("rank").getAsInt() != rank);
-    Files.writeString(status, json.toString());
+    JobStatus job = new Sessions(mca.sessions()).find("j");
+    var kept = job.ranks().stream().filter(row -> row.rank() == rank).toList();
+    Files.write(
+        mca.sessions().resolve(job.id()).resolve("status.2"),
+        Codec.encode(new JobStatus(job.name(), job.label(), job.id(), job.size(), kept)));
     assertThat(mca.awaitJob("j").ranks()).hasSize(1);
   }
 
