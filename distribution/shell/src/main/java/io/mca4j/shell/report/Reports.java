@@ -6,6 +6,7 @@ import io.mca4j.framework.admin.ComponentState;
 import io.mca4j.framework.admin.FrameworkState;
 import io.mca4j.framework.admin.ParameterState;
 import io.mca4j.framework.admin.ParameterState.Setting;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -70,18 +71,21 @@ public final class Reports {
             "REASON");
     for (FrameworkState framework : all) {
       for (ComponentState component : framework.components()) {
-        table.row(
-            framework.info().name(),
-            component.name(),
-            component.version(),
-            word(component.state()),
-            component.priority(),
-            yesOrNo(component.threadSafe()),
-            yesOrNo(component.checkpointable()),
-            component.bundleId(),
-            component.state() == ComponentState.State.DECLINED
-                ? component.reason().replaceFirst("^declined: ", "")
-                : "");
+        var cells =
+            new ArrayList<Object>(
+                List.of(
+                    framework.info().name(),
+                    component.name(),
+                    component.version(),
+                    word(component.state()),
+                    component.priority(),
+                    yesOrNo(component.threadSafe()),
+                    yesOrNo(component.checkpointable()),
+                    component.bundleId()));
+        if (component.state() == ComponentState.State.DECLINED) {
+          cells.add(component.reason().replaceFirst("^declined: ", ""));
+        }
+        table.row(cells.toArray());
       }
     }
     return table.toString();

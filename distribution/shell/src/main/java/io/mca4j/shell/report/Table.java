@@ -16,6 +16,7 @@ public final class Table {
     rows.add(List.of(headings));
   }
 
+  /** A row may leave out its last cells. */
   public void row(Object... cells) {
     rows.add(
         Arrays.stream(cells)
@@ -57,7 +58,7 @@ public final class Table {
   public String toString() {
     int[] widths = new int[rows.getFirst().size()];
     for (List<String> row : rows) {
-      for (int i = 0; i < widths.length; i++) {
+      for (int i = 0; i < row.size(); i++) {
         if (row.get(i).length() <= MAX_PADDED_WIDTH) {
           widths[i] = Math.max(widths[i], row.get(i).length());
         }
@@ -65,7 +66,7 @@ public final class Table {
     }
     var out = new StringBuilder();
     for (List<String> row : rows) {
-      for (int i = 0; i < widths.length - 1; i++) {
+      for (int i = 0; i < row.size() - 1; i++) {
         out.append(row.get(i)).repeat(' ', Math.max(0, widths[i] - row.get(i).length()) + 2);
       }
       out.append(row.getLast()).append('\n');

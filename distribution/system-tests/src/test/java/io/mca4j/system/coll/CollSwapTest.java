@@ -69,7 +69,8 @@ final class CollSwapTest {
     assertThat(mca.shell("j", 2, "mca:set coll basic").assertSuccess().out())
         .contains("drained and closed tuned");
     awaitOn(0, "mca:stats coll", "basic_communicators +2\\b");
-    mca.shell("j", 0, "uninstall io.mca4j.coll.tuned; refresh").assertSuccess();
+    mca.shell("j", 0, "mca:undeploy coll tuned; uninstall io.mca4j.coll.tuned; refresh")
+        .assertSuccess();
 
     assertThat(finish(job).err()).isEmpty();
   }

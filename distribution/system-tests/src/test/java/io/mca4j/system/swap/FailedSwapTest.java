@@ -34,7 +34,7 @@ class FailedSwapTest {
             Map.of("Import-Package", "io.mca4j.oob.transport;version=\"[2,3)\""),
             mca.dir().resolve("future.jar"));
     assertThat(mca.shell("j", 0, "mca:deploy " + future).assertStatus(1).err())
-        .contains("built for version 2.0.0 of the oob API, and this job has version 1.0.0");
+        .contains("built for version 2.0.0 of the oob API, and this job has version 1.1.0");
 
     Path b =
         Bundles.build(
