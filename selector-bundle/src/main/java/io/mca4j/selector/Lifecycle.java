@@ -232,18 +232,20 @@ final class Lifecycle {
 
   /** Takes a bundle out of service before Felix goes on to deactivate it. */
   void evict(Bundle bundle) {
-    if (lock.isHeldByCurrentThread()
-        || !loader.whileStopWaits(() -> acquire(() -> !closed && reconciler.holds(bundle)))) {
+    if (lock.isHeldByCurrentThread()) {
       return;
     }
-    try {
-      if (!closed && reconciler.holds(bundle)) {
-        reconciler.reconcile(new Pass(bundle));
+    if (loader.whileStopWaits(() -> acquire(() -> !closed && reconciler.holds(bundle)))) {
+      try {
+        if (!closed && reconciler.holds(bundle)) {
+          reconciler.reconcile(new Pass(bundle));
+        }
+      } finally {
+        lock.unlock();
       }
-    } finally {
-      lock.unlock();
+      changed(null);
     }
-    changed(null);
+    loader.undoIdleStarts();
   }
 
   /**
@@ -294,5 +296,6 @@ final class Lifecycle {
         lock.unlock();
       }
     }
+    loader.undoIdleStarts();
   }
 }

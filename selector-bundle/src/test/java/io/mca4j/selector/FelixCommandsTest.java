@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -28,9 +29,11 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleEvent;
+import org.osgi.framework.FrameworkEvent;
 import org.osgi.framework.SynchronousBundleListener;
 import org.osgi.framework.hooks.bundle.EventHook;
 import org.osgi.framework.hooks.resolver.ResolverHookFactory;
@@ -203,6 +206,34 @@ class FelixCommandsTest extends ContainerFixture {
         () ->
             assertThat(felix.journal())
                 .containsSubsequence("force [a]", "finish b2", "deactivate b2", "serve [b2]"));
+  }
+
+  /**
+   * Felix stops them in no fixed order, and in one order of three a bundle takes over after its
+   * turn.
+   */
+  @RepeatedTest(20)
+  void aComponentThatTakesOverDuringARefreshOfItsBaseIsRefreshedToo() throws Exception {
+    start("", base("toy"), component("a", 10), component("c", 30));
+    List<Throwable> failures = new CopyOnWriteArrayList<>();
+    felix
+        .context()
+        .addFrameworkListener(
+            event -> {
+              if (event.getType() == FrameworkEvent.ERROR) {
+                failures.add(event.getThrowable());
+              }
+            });
+    Bundle system = felix.context().getBundle(0);
+    List<Bundle> all =
+        List.of(felix.bundle("a"), felix.bundle("c"), felix.bundles("toy.base").getFirst());
+
+    var done = new CountDownLatch(1);
+    system.adapt(FrameworkWiring.class).refreshBundles(all, _ -> done.countDown());
+    done.await();
+    felix.awaitServing("c");
+    felix.awaitOnlyLoaded("c");
+    assertThat(failures).isEmpty();
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,7 +32,7 @@ import org.osgi.framework.wiring.FrameworkWiring;
  * Loads and unloads component bundles. It starts and stops them only transiently.
  *
  * <p>Threads: the holder of the life-cycle lock, but any may call {@link #isLoaded}, {@link
- * #awaitUnloaded}, {@link #onStopping} and {@link #onShutdown}.
+ * #awaitUnloaded}, {@link #onStopping}, {@link #undoIdleStarts} and {@link #onShutdown}.
  */
 public final class Loader {
   /** A component lacks a package or a service, or its bundle changed as it loaded. */
@@ -71,6 +72,8 @@ public final class Loader {
   // These stay started, or scr:enable would not find their component.
   private final Set<Bundle> disabled = new HashSet<>();
 
+  // Which of Felix's threads each was started on, to take over from a bundle that it was stopping.
+  private final Map<Bundle, Thread> startedInsideFelix = new ConcurrentHashMap<>();
   private final AtomicInteger waitingStops = new AtomicInteger();
   private volatile boolean closing;
   private volatile CountDownLatch refreshed = new CountDownLatch(0);
@@ -112,6 +115,7 @@ public final class Loader {
     if (bundle.getState() != Bundle.ACTIVE) {
       if (insideFelix) {
         startHere(bundle, Bundle.START_TRANSIENT);
+        startedInsideFelix.put(bundle, Thread.currentThread());
       } else {
         start(bundle, Bundle.START_TRANSIENT);
       }
@@ -179,6 +183,25 @@ public final class Loader {
   public void release(Lease lease) {
     loaded.remove(lease.source().bundle());
     TimedCall.run("its deactivation", limit.get(), () -> context.ungetService(lease.reference()));
+  }
+
+  /**
+   * Stops what this thread started inside Felix and the selector no longer holds. A refresh stops
+   * its bundles one by one, so one that took over may have had its turn. Left active, it would miss
+   * the refresh and keep its old imports.
+   */
+  public void undoIdleStarts() {
+    for (Bundle bundle : List.copyOf(startedInsideFelix.keySet())) {
+      if (!isLoaded(bundle)
+          && startedInsideFelix.remove(bundle, Thread.currentThread())
+          && bundle.getState() == Bundle.ACTIVE) {
+        try {
+          stop(bundle, false);
+        } catch (BundleException _) {
+          // The next unload tries again, and reports it.
+        }
+      }
+    }
   }
 
   /** Starts a bundle, or throws {@link McaException} with the cause. */
@@ -280,6 +303,9 @@ public final class Loader {
       }
       if (!stale.contains(bundle)) {
         unloading.remove(bundle);
+      }
+      if (bundle.getState() != Bundle.ACTIVE) {
+        startedInsideFelix.remove(bundle);
       }
     }
     if (!stale.isEmpty()) {

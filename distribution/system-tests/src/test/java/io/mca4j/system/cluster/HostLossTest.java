@@ -103,13 +103,20 @@ class HostLossTest {
     return hosts.start(hosts.launcher(launcher, placement), Mca.SCRIPT, "rank", List.of(arguments));
   }
 
+  @Tag("soak")
   @ParameterizedTest
-  @CsvSource({
-    "heat 96 4000, checksum, HYDRA, MPIRUN, 2",
-    "cg S, zeta, MPIRUN, HYDRA, 1",
-    "Mix.java, total, HYDRA, HYDRA, 3"
-  })
-  void aJobResumesOnOtherHosts(
+  @CsvSource({"heat 96 4000, checksum, HYDRA, MPIRUN, 2", "cg S, zeta, MPIRUN, HYDRA, 1"})
+  void anExampleResumesUnderAnotherLauncher(
+      String program, String result, Launcher first, Launcher second, int lost) throws IOException {
+    resumeOnOtherHosts(program, result, first, second, lost);
+  }
+
+  @Test
+  void anMpiProgramResumesOnOtherHosts() throws IOException {
+    resumeOnOtherHosts("Mix.java", "total", Launcher.HYDRA, Launcher.MPIRUN, 3);
+  }
+
+  private void resumeOnOtherHosts(
       String program, String result, Launcher first, Launcher second, int lost) throws IOException {
     mca.write("Mix.java", MPI_PROGRAM);
     List<String> words = List.of(program.split(" ", -1));
