@@ -171,6 +171,7 @@
                 </goals>
                 <configuration>
                   <configuration>file:${project.basedir}/src/test/karaf-verifier.properties</configuration>
+                  <javase>25</javase>
                   <descriptors>
                     <descriptor>mvn:org.apache.karaf.features/framework/${karaf.version}/xml/features</descriptor>
                     <descriptor>mvn:org.apache.karaf.features/standard/${karaf.version}/xml/features</descriptor>
