@@ -23,7 +23,7 @@ public final class Collectives {
   private static final Operation SUM = Operation.of(Operator.SUM, ElementType.DOUBLE);
 
   /** A short pass shows the compiler every path, and longer ones let it finish. */
-  private static final int[] WARM_PASS_MILLIS = {40, 250, 250};
+  private static final int[] WARM_PASS_MILLIS = {40, 250, 250, 250, 250};
 
   private record Metric(String name, int repetitions, Runnable call) {}
 

@@ -25,11 +25,10 @@ final class TrainingRun {
   private final List<MemorySegment> buffers =
       List.of(
           MemorySegment.ofArray(number),
-          MemorySegment.ofArray(new int[4]),
           Arena.global().allocate(Long.BYTES),
           Arena.global().allocate(1024),
           MemorySegment.ofArray(new double[128]));
-  private final MemorySegment longMessage = MemorySegment.ofArray(new byte[128 << 10]);
+  private final MemorySegment longMessage = Arena.global().allocate(128 << 10);
 
   void main() {
     long end = System.nanoTime() + TRAFFIC.toNanos();

@@ -45,8 +45,18 @@ public final class JvmCommand {
       List.of(
           "-XX:Tier0InvokeNotifyFreqLog=11",
           "-XX:Tier0BackedgeNotifyFreqLog=14",
-          "-XX:Tier2InvokeNotifyFreqLog=18",
+          "-XX:Tier2InvokeNotifyFreqLog=15",
           "-XX:Tier2BackedgeNotifyFreqLog=20");
+
+  /**
+   * Or what the cache's training ran but seldom, such as most of the JDK, waits 250 times as long
+   * for C2.
+   */
+  private static final List<String> NO_PROFILE_DELAY =
+      List.of(
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:Tier0ProfileDelayFactor=1",
+          "-XX:Tier2ProfileDelayFactor=1");
 
   /** Of the memory of a host or cgroup: the JVM's default for one heap, and ours for all. */
   private static final int JVM_HEAP_PERCENT = 25;
@@ -77,6 +87,8 @@ public final class JvmCommand {
                 "-XX:+DisplayVMOutputToStderr",
                 "-Xlog:all=off:stdout",
                 "-Xlog:all=warning,aot*=off,cds*=off:stderr",
+                "-XX:CompileCommandFile="
+                    + Installation.current().home().resolve("libexec/compile-commands"),
                 "-D" + Installation.PROPERTY + "=" + Installation.current().home()));
     if (!COLLECTOR.matcher(chosen).find()) {
       // Both have the cheapest write barrier, and no threads that compete with the program.
@@ -101,6 +113,7 @@ public final class JvmCommand {
     String aot = System.getProperty(AOT_CACHE, "");
     if (!aot.isEmpty() && !SHARING.matcher(chosen).find()) {
       command.add("-XX:AOTCache=" + aot);
+      command.addAll(NO_PROFILE_DELAY);
     }
     String record = System.getProperty(AOT_RECORD);
     if (record != null && rank == 0) {

@@ -17,6 +17,7 @@ import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -51,6 +52,28 @@ class StructureTest {
             .as("%s may depend on %s", module.folder(), folders.get(id))
             .isTrue();
       }
+    }
+  }
+
+  /** The JVM says nothing of a command that matches no method. */
+  @Test
+  void everyCompileCommandNamesAMethod() throws IOException {
+    List<String> commands =
+        Files.readAllLines(Mca.INSTALLATION.resolve("libexec/compile-commands")).stream()
+            .filter(line -> line.contains("::"))
+            .toList();
+    assertThat(commands).isNotEmpty();
+    for (String command : commands) {
+      String[] words = command.split(" |::", -1);
+      String file = "src/main/java/" + words[1].replace('.', '/') + ".java";
+      assertThat(
+              Pom.modules().stream()
+                  .map(module -> Mca.PROJECT.resolve(module.folder()).resolve(file))
+                  .filter(Files::exists))
+          .as(command)
+          .singleElement(InstanceOfAssertFactories.PATH)
+          .content()
+          .containsPattern("\\w " + words[2].replace("*", "\\w*") + "\\(");
     }
   }
 

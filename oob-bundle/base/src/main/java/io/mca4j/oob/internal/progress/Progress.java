@@ -20,8 +20,11 @@ public final class Progress implements ActiveTransport.Listener {
 
   private static final long ASLEEP = Long.MAX_VALUE;
 
-  /** A time, since a poll takes 300 times as long before it is compiled. */
-  private static final long SPIN_NS = 20_000;
+  /**
+   * A time, since a poll takes 300 times as long before it is compiled. It must outlast a peer's
+   * waking, or two ranks keep each other asleep.
+   */
+  private static final long SPIN_NS = 60_000;
 
   private static final int SPINS_PER_CLOCK = 64;
 
