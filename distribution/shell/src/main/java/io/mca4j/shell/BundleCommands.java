@@ -13,10 +13,12 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.wiring.FrameworkWiring;
 
 /**
- * Lets a remote session's start take a name, as stop does, and its update take a jar from the
- * user's host.
+ * Lets a remote session's start take a name, as stop does, its update take a jar from the user's
+ * host, and its refresh take nothing.
  */
 final class BundleCommands {
   private BundleCommands() {}
@@ -31,6 +33,17 @@ final class BundleCommands {
                     "start",
                     words.stream().map(word -> idOrWord(context, word)).toList()));
     session.put("*:update", (Function) (current, words) -> update(current, context, words));
+    session.put("*:refresh", (Function) (current, words) -> refresh(current, context, words));
+  }
+
+  /** Felix's own throws NullPointerException when no bundle is named. */
+  private static @Nullable Object refresh(
+      CommandSession session, BundleContext context, List<Object> words) throws Exception {
+    if (!words.isEmpty()) {
+      return felix(session, "refresh", words);
+    }
+    context.getBundle(Constants.SYSTEM_BUNDLE_ID).adapt(FrameworkWiring.class).refreshBundles(null);
+    return null;
   }
 
   private static Object idOrWord(BundleContext context, Object word) {

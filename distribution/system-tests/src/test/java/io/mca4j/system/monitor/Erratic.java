@@ -30,11 +30,11 @@ public final class Erratic {
           new SplittableRandom(Long.parseLong(args[0]) * 1_000_003 + phase[0]);
       boolean last = ++phase[0] % PHASES_PER_LONG_PAUSE == 0;
       run(job, random, last ? LONG_PAUSE : Duration.ofMillis(random.nextInt(40)));
-      if (phase[0] % 25 == 0) {
-        job.checkpoint(MemorySegment.ofArray(phase));
-      }
       if (job.rank() == 0) {
         System.out.println("phase " + phase[0]);
+      }
+      if (phase[0] % 25 == 0) {
+        job.checkpoint(MemorySegment.ofArray(phase));
       }
     }
     while (job.rank() == job.size() - 1 && !Files.exists(Path.of(args[2]))) {
