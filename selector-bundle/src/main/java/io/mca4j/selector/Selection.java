@@ -117,7 +117,7 @@ final class Selection<M extends McaModule> {
     refusedWinners = null;
     candidates.forget(
         candidate ->
-            candidate.isRefused(Cause.UNRESOLVED, Cause.CHANGED)
+            candidate.isRefused(Cause.UNRESOLVED, Cause.DISABLED, Cause.CHANGED)
                 || (candidate.isRefused() && started.contains(candidate.id())));
   }
 

@@ -35,18 +35,21 @@ import org.osgi.framework.wiring.FrameworkWiring;
  * #awaitUnloaded}, {@link #onStopping}, {@link #undoIdleStarts} and {@link #onShutdown}.
  */
 public final class Loader {
-  /** A component lacks a package or a service, or its bundle changed as it loaded. */
+  /** A component lacks a package or a service, is disabled, or its bundle changed as it loaded. */
   public static final class Unresolved extends McaException {
     public final Cause cause;
 
-    Unresolved(String message) {
+    Unresolved(Cause cause, String message) {
       super(message);
-      cause = Cause.UNRESOLVED;
+      this.cause = cause;
+    }
+
+    Unresolved(String message) {
+      this(Cause.UNRESOLVED, message);
     }
 
     Unresolved() {
-      super("its bundle was stopped or updated meanwhile");
-      cause = Cause.CHANGED;
+      this(Cause.CHANGED, "its bundle was stopped or updated meanwhile");
     }
   }
 
@@ -170,7 +173,7 @@ public final class Loader {
       }
       if (Activation.isDisabled(context, bundle)) {
         disabled.add(bundle);
-        throw new Unresolved("it is disabled, until scr:enable");
+        throw new Unresolved(Cause.DISABLED, "it is disabled, until scr:enable");
       }
       if (System.nanoTime() - start > patienceNs) {
         throw new Unresolved(Activation.whyMissing(context, bundle));

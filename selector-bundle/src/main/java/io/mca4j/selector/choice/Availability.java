@@ -26,6 +26,9 @@ public sealed interface Availability {
     UNFIT("cannot run"),
     /** It lacks a package or a service, which another bundle may yet bring. */
     UNRESOLVED("cannot be loaded"),
+
+    /** The user has disabled it, and so needs no warning. */
+    DISABLED("cannot be loaded"),
     /**
      * Its bundle was stopped or updated as it loaded. The event that follows brings another try.
      */

@@ -16,9 +16,11 @@ import io.mca4j.oob.Request;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 final class CommunicatorTest {
   private static int[] members(Communicator communicator) {
@@ -187,6 +189,7 @@ final class CommunicatorTest {
 
   @Test
   @Tag("soak")
+  @Timeout(value = 20, unit = TimeUnit.MINUTES)
   void aMillionClosedCommunicatorsLeaveNothing() throws Exception {
     assertNoLeak(Integer.getInteger("mca4j.communicators", 1_000_000));
   }

@@ -59,7 +59,7 @@ class ContainerJobTest {
           .until(() -> containers.type(ranks[0], "mca:params slab_priority").contains("77"));
     }
     // A refresh ends the rank inside its JVM, and it rejoins as after a kill.
-    containers.type(console, "refresh io.mca4j.framework");
+    containers.type(console, "refresh io.mca4j.selector");
     console
         .awaitErr("rejoins from checkpoint")
         .awaitThat(
