@@ -59,7 +59,13 @@ class ContainerJobTest {
           .until(() -> containers.type(ranks[0], "mca:params slab_priority").contains("77"));
     }
     // A refresh ends the rank inside its JVM, and it rejoins as after a kill.
-    containers.type(console, "refresh io.mca4j.selector");
+    String selector =
+        containers
+            .type(console, "lb -s io.mca4j.selector")
+            .replaceFirst("(?s).*?(\\d+)\\|Active.*", "$1");
+    containers.type(console, "stop " + selector);
+    containers.type(console, "refresh io.mca4j.framework");
+    containers.type(console, "start " + selector);
     console
         .awaitErr("rejoins from checkpoint")
         .awaitThat(
