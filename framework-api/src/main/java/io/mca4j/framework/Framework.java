@@ -72,6 +72,16 @@ public interface Framework<M extends McaModule> {
     return true;
   }
 
+  /**
+   * Returns whether the application's calls wait, inside the runtime, for the successor of a module
+   * whose bundle was stopped. No other framework can change until it has come. Threads: any.
+   *
+   * @since 1.1
+   */
+  default boolean isSuspended() {
+    return false;
+  }
+
   /** Returns facts for {@code mca info}, such as whether hooks are active, in display order. */
   default Map<String, String> details() {
     return Map.of();

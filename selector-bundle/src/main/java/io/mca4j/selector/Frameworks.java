@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
@@ -30,16 +29,16 @@ final class Frameworks {
   private final BundleContext context;
   private final Host host;
   private final Loader loader;
-  private final Consumer<String> warn;
+  private final Readiness readiness;
   private final Map<ServiceReference<?>, Selection<?>> tracked = new ConcurrentHashMap<>();
   private final Set<ServiceReference<?>> ignored = new HashSet<>();
   private List<Selection<?>> ordered = List.of();
 
-  Frameworks(BundleContext context, Host host, Loader loader, Consumer<String> warn) {
+  Frameworks(BundleContext context, Host host, Loader loader, Readiness readiness) {
     this.context = context;
     this.host = host;
     this.loader = loader;
-    this.warn = warn;
+    this.readiness = readiness;
   }
 
   List<Selection<?>> inOrder() {
@@ -59,6 +58,11 @@ final class Frameworks {
     return tracked.values().stream().anyMatch(selection -> selection.base().equals(bundle));
   }
 
+  /** Returns the framework that holds the application's calls, if there is one. */
+  @Nullable Selection<?> suspended() {
+    return ordered.stream().filter(Selection::isSuspended).findAny().orElse(null);
+  }
+
   /** Closes the frameworks whose base is going, after those that need them, and adds new ones. */
   void refresh(Predicate<Bundle> going) {
     Set<String> closing = new HashSet<>();
@@ -72,6 +76,7 @@ final class Frameworks {
         closing.add(selection.info().name());
       }
     }
+    readiness.retract(closing);
     for (Selection<?> selection : ordered.reversed()) {
       if (closing.contains(selection.info().name())) {
         close(selection);
@@ -116,19 +121,19 @@ final class Frameworks {
   private void track(ServiceReference<?> reference, Bundle base) {
     if (!(context.getService(reference) instanceof Framework<?> framework)) {
       ignored.add(reference);
-      warn.accept(
+      readiness.warn(
           host.from(
               "mca4j", "The framework in " + Requirements.label(base) + " failed to activate."));
       return;
     }
     String name = framework.info().name();
     if (ComponentBundle.isLegalName(name) && named(name) == null) {
-      tracked.put(reference, new Selection<>(framework, base, host, loader, warn));
+      tracked.put(reference, new Selection<>(framework, base, host, loader, readiness::warn));
       return;
     }
     ignored.add(reference);
     context.ungetService(reference);
-    warn.accept(
+    readiness.warn(
         host.from(
             "mca4j",
             ("Ignoring the framework \"%s\" of %s: its name must be lower-case letters and digits,"

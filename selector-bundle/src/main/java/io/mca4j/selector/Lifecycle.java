@@ -4,6 +4,7 @@ import io.mca4j.framework.McaException;
 import io.mca4j.framework.ParameterException;
 import io.mca4j.framework.admin.Change;
 import io.mca4j.selector.bundles.Loader;
+import io.mca4j.selector.bundles.Requirements;
 import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.deploy.DeployFolder;
 import java.time.Duration;
@@ -235,15 +236,24 @@ final class Lifecycle {
     if (lock.isHeldByCurrentThread()) {
       return;
     }
+    Selection<?> suspended = null;
     if (loader.whileStopWaits(() -> acquire(() -> !closed && reconciler.holds(bundle)))) {
       try {
         if (!closed && reconciler.holds(bundle)) {
           reconciler.reconcile(new Pass(bundle));
+          suspended = reconciler.holds(bundle) ? reconciler.frameworks().suspended() : null;
         }
       } finally {
         lock.unlock();
       }
       changed(null);
+    }
+    if (suspended != null) {
+      // The stop would wait for calls that wait for a start, which may come only after it.
+      host.warn(
+          "%s stops while %s waits for a component, so this rank ends. Stop and start the selector to have it rejoin."
+              .formatted(Requirements.label(bundle), suspended.info().name()));
+      close();
     }
     loader.undoIdleStarts();
   }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Dictionary;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -44,8 +45,8 @@ final class Readiness {
   private volatile boolean closed;
   private volatile @Nullable McaException failure;
   private volatile CompletableFuture<?> published = new CompletableFuture<>();
-  // These two belong to the holder of the life-cycle lock.
-  private List<List<String>> announced = List.of();
+  // These two are written by the holder of the life-cycle lock.
+  private volatile List<List<String>> announced = List.of();
   private List<String> printed = List.of();
 
   /** {@code launched} means that a launcher shows the first selection's messages, once a job. */
@@ -115,26 +116,47 @@ final class Readiness {
     }
     if (!announced.equals(List.of(selected, equipped))) {
       announced = List.of(selected, equipped);
-      Dictionary<String, Object> properties =
-          FrameworkUtil.asDictionary(
-              Map.of(
-                  Condition.CONDITION_ID,
-                  Selector.READY_CONDITION,
-                  "mca.selected",
-                  selected.toArray(new String[0]),
-                  "mca.equipped",
-                  equipped.toArray(new String[0])));
-      published = CompletableFuture.runAsync(() -> publish(properties), publisher);
+      published = CompletableFuture.runAsync(this::publish, publisher);
     }
   }
 
-  private void publish(Dictionary<String, Object> properties) {
-    ServiceRegistration<?> registration = condition.get();
-    if (registration != null) {
-      registration.setProperties(properties);
-    } else if (!closed) {
-      condition.set(context.registerService(Condition.class, Condition.INSTANCE, properties));
+  /** Deactivates what needs these frameworks now, before their closing would fail its calls. */
+  void retract(Set<String> closing) {
+    if (!closing.isEmpty()) {
+      announced =
+          announced.stream()
+              .map(names -> names.stream().filter(name -> !closing.contains(name)).toList())
+              .toList();
+      if (condition.get() != null) {
+        publish();
+      }
     }
+  }
+
+  private Dictionary<String, Object> properties(List<List<String>> names) {
+    return FrameworkUtil.asDictionary(
+        Map.of(
+            Condition.CONDITION_ID,
+            Selector.READY_CONDITION,
+            "mca.selected",
+            names.getFirst().toArray(new String[0]),
+            "mca.equipped",
+            names.getLast().toArray(new String[0])));
+  }
+
+  /** It repeats if a retraction overtakes it. */
+  private void publish() {
+    List<List<String>> names;
+    do {
+      names = announced;
+      ServiceRegistration<?> registration = condition.get();
+      if (registration != null) {
+        registration.setProperties(properties(names));
+      } else if (!closed) {
+        condition.set(
+            context.registerService(Condition.class, Condition.INSTANCE, properties(names)));
+      }
+    } while (!names.equals(announced));
   }
 
   /** Ends the wait of those who would otherwise wait for a selection that cannot come. */

@@ -11,6 +11,7 @@ import io.mca4j.selector.bundles.Requirements;
 import io.mca4j.selector.bundles.TimedCall;
 import io.mca4j.selector.deploy.Deployments;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -49,7 +50,7 @@ final class Reconciler {
     this.index = index;
     this.loader = loader;
     this.readiness = readiness;
-    frameworks = new Frameworks(context, host, loader, readiness::warn);
+    frameworks = new Frameworks(context, host, loader, readiness);
     deployments = new Deployments(context, index, frameworks::isBase);
     declarer = new Declarer(host.store());
     container =
@@ -144,7 +145,10 @@ final class Reconciler {
     List<ComponentBundle> components = index.components();
     started = runnable(components);
     McaException failure = invalid;
-    for (Selection<?> selection : frameworks.inOrder()) {
+    List<Selection<?>> order = new ArrayList<>(frameworks.inOrder());
+    // No other can change until a suspended one has its successor.
+    order.sort(Comparator.comparing(selection -> !selection.isSuspended()));
+    for (Selection<?> selection : order) {
       // Nothing starts on settings that are not the user's, or on a thread that is stopping
       // bundles.
       if (selection.isSelected() || (invalid == null && !pass.insideFelix())) {
@@ -210,6 +214,17 @@ final class Reconciler {
 
     if (wait != null) {
       return new McaException(host.from(name, wait));
+    }
+    Selection<?> suspended = frameworks.suspended();
+    if (suspended != null && !suspended.equals(selection) && selection.isSelected()) {
+      if (pass.demandOn(name) == null) {
+        return null;
+      }
+      throw new McaException(
+          host.from(
+              name,
+              "the change is refused while %s waits for a component. Start that first."
+                  .formatted(suspended.info().name())));
     }
     try {
       selection.reconcile(pass, candidates, stopped);

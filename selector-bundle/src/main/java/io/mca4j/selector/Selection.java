@@ -96,6 +96,10 @@ final class Selection<M extends McaModule> {
     return equipped;
   }
 
+  boolean isSuspended() {
+    return framework.isSuspended();
+  }
+
   boolean isDraining() {
     return !inUse.draining().isEmpty();
   }

@@ -59,18 +59,27 @@ class ContainerJobTest {
           .until(() -> containers.type(ranks[0], "mca:params slab_priority").contains("77"));
     }
     // A refresh ends the rank inside its JVM, and it rejoins as after a kill.
-    String selector =
-        containers
-            .type(console, "lb -s io.mca4j.selector")
-            .replaceFirst("(?s).*?(\\d+)\\|Active.*", "$1");
-    containers.type(console, "stop " + selector);
     containers.type(console, "refresh io.mca4j.framework");
-    containers.type(console, "start " + selector);
-    console
-        .awaitErr("rejoins from checkpoint")
-        .awaitThat(
-            "the application again",
-            () -> console.out().split("runs version 2.0.0", -1).length > 2);
+    awaitRejoin(console, 1);
+
+    // A transport that comes back first must not keep the protocol from its waiting calls.
+    String sm = id(containers, console, "oob.sm");
+    String protocol = id(containers, console, "vprotocol.pessimist");
+    containers.type(console, "stop " + sm + " " + protocol);
+    containers.type(console, "start " + sm + " " + protocol);
+    assertThat(containers.type(console, "mca:swap oob sm")).doesNotContain("refused");
+
+    // The order in which a refresh may stop them, and in which the second must not wait.
+    String selector = id(containers, console, "selector");
+    String transport = id(containers, console, "oob.tcp");
+    containers.type(console, "stop " + protocol);
+    assertThat(containers.type(console, "mca:swap oob tcp") + console.err())
+        .contains("refused while vprotocol waits for a component");
+    containers.type(console, "stop " + transport);
+    console.awaitErr("so this rank ends");
+    containers.type(console, "stop " + selector);
+    containers.type(console, "start " + protocol + " " + transport + " " + selector);
+    awaitRejoin(console, 2);
 
     // This version has no steps left, so the job ends where it takes over.
     assertOnAll(
@@ -95,6 +104,19 @@ class ContainerJobTest {
       assertThat(rank.out() + rank.err()).doesNotContain("\tat io.mca4j");
     }
     assertThat(mca.sessions().resolve("direct")).isEmptyDirectory();
+  }
+
+  private static String id(Containers containers, Running console, String bundle) {
+    return containers
+        .type(console, "lb -s io.mca4j." + bundle)
+        .replaceFirst("(?s).*?(\\d+)\\|Active.*", "$1");
+  }
+
+  private static void awaitRejoin(Running rank, int times) {
+    rank.awaitErr("rejoins from checkpoint")
+        .awaitThat(
+            "the application again",
+            () -> rank.out().split("runs version 2.0.0", -1).length > times + 1);
   }
 
   private Path application(String version, long steps) {

@@ -8,6 +8,7 @@ import io.mca4j.framework.Param;
 import io.mca4j.framework.Parameters;
 import io.mca4j.framework.Policy;
 import io.mca4j.framework.Selected;
+import io.mca4j.framework.admin.Selector;
 import io.mca4j.oob.intercept.Interception;
 import io.mca4j.vprotocol.Checkpoints;
 import io.mca4j.vprotocol.LoggingProtocol;
@@ -33,7 +34,9 @@ import org.osgi.service.component.annotations.ReferencePolicy;
  */
 @Component(
     immediate = true,
-    service = {Framework.class, Checkpoints.class})
+    service = {Framework.class, Checkpoints.class},
+    // A selector that starts again gets a new instance, as a restarted rank does.
+    reference = @Reference(name = "selector", service = Selector.class))
 @Param(
     key = VprotocolFramework.WAIT,
     type = Param.Type.DURATION,
@@ -61,6 +64,7 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
   private @Nullable McaContext context;
   private boolean selected;
   private String loggedBy = "";
+  private volatile boolean closed;
   private volatile int logVersion = 2;
 
   /**
@@ -99,6 +103,11 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
 
   @Override
   public void open(McaContext context) {
+    if (closed && logged()) {
+      throw new McaException(
+          "This rank ended when a base bundle stopped. Stop and start the selector to have it rejoin.");
+    }
+    closed = false;
     this.context = context;
   }
 
@@ -212,12 +221,18 @@ public final class VprotocolFramework implements Framework<Protocol>, Checkpoint
   }
 
   @Override
+  public boolean isSuspended() {
+    return !closed && logger instanceof WaitingProtocol;
+  }
+
+  @Override
   public Map<String, String> details() {
     return Map.of("logging", logged() ? "on" : "off");
   }
 
   @Override
   public void close() {
+    closed = true;
     LoggingProtocol current = logger;
     if (current == null) {
       if (selected) {
