@@ -32,7 +32,8 @@ public final class JvmCommand {
       Pattern.compile(
           "-XX:\\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC|-XX:(VMOptionsFile|Flags)=|(^|\\s)@");
   private static final Pattern HEAP =
-      Pattern.compile("-Xm[snx]|HeapSize=|RAM\\w*=|NewSize=|-XX:(VMOptionsFile|Flags)=|(^|\\s)@");
+      Pattern.compile(
+          "-Xm[snx]|HeapSize=|-XX:\\w*RAM\\w*=|NewSize=|-XX:(VMOptionsFile|Flags)=|(^|\\s)@");
   private static final Pattern SHARING =
       Pattern.compile(
           "-Xshare|-XX:.?(AOT|SharedArchive|SharedClassList|ArchiveClasses|AutoCreateShared|DumpLoadedClassList)|(^|\\s)@");
@@ -87,9 +88,12 @@ public final class JvmCommand {
                 "-XX:+DisplayVMOutputToStderr",
                 "-Xlog:all=off:stdout",
                 "-Xlog:all=warning,aot*=off,cds*=off:stderr",
-                "-XX:CompileCommandFile="
-                    + Installation.current().home().resolve("libexec/compile-commands"),
                 "-D" + Installation.PROPERTY + "=" + Installation.current().home()));
+    if (chosen.indexOf("-XX:CompileCommandFile=") < 0) {
+      command.add(
+          "-XX:CompileCommandFile="
+              + Installation.current().home().resolve("libexec/compile-commands"));
+    }
     if (!COLLECTOR.matcher(chosen).find()) {
       // Both have the cheapest write barrier, and no threads that compete with the program.
       int share = Math.min(Runtime.getRuntime().availableProcessors(), host.cpus() / host.ranks());

@@ -101,6 +101,8 @@ class PlainJavaTest {
 
   /** The last rank fills its heap and keeps it full, or frees it, or exits with 256. */
   public static final class Heap {
+    private static final int MESSAGES = 300;
+
     private static Object[] kept;
 
     public static void main(String[] args) throws InterruptedException {
@@ -110,7 +112,18 @@ class PlainJavaTest {
         System.out.println("heap " + (Runtime.getRuntime().maxMemory() >> 20));
       } else if (job.rank() == 1 && args[0].equals("256")) {
         System.exit(256);
-      } else if (job.rank() == 1) {
+      } else if (job.rank() == 0) {
+        // Messages that nobody waits for make the other rank's own threads allocate.
+        for (int i = 0; i < MESSAGES; i++) {
+          job.send(new long[100], 1, 0);
+          Thread.sleep(10);
+        }
+      } else {
+        List<Thread> own =
+            Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals("mca-progress"))
+                .toList();
+        Thread.sleep(1); // Its first call needs heap.
         try {
           for (int size = 1 << 14; ; ) {
             try {
@@ -125,11 +138,15 @@ class PlainJavaTest {
           if (args[0].equals("keep")) {
             throw e;
           }
-          // Long enough for the runtime's periodic work to meet the full heap.
+          // Long enough for the runtime's threads to meet the full heap.
           for (long start = System.nanoTime(); System.nanoTime() - start < 1_500_000_000L; ) {
             Thread.sleep(10);
           }
           kept = null;
+        }
+        System.out.println("alive " + own.getFirst().isAlive());
+        for (int i = 0; i < MESSAGES; i++) {
+          job.receive(new long[100], 0, 0);
         }
       }
       job.barrier();
@@ -146,7 +163,7 @@ class PlainJavaTest {
   void theHeapsOfAHostFitItsMemoryTogether() {
     long alone = Long.parseLong(mca.run("run", Heap.class).assertSuccess().value("heap"));
     List<Long> shares =
-        mca.run("run", "-n", 6, Heap.class)
+        mca.run("run", "-n", 6, "-J-DPARAMS=1", Heap.class)
             .assertSuccess()
             .out()
             .lines()
@@ -169,6 +186,7 @@ class PlainJavaTest {
     Result result = mca.run("run", "-n", 2, "-J-Xmx48m", Heap.class, "free");
     if (result.status() == 0) {
       assertThat(result.err()).isEmpty();
+      assertThat(result.value("alive")).isEqualTo("true");
     } else {
       assertThat(result.err()).contains("mca: ", "OutOfMemoryError");
     }
