@@ -161,6 +161,8 @@ public final class LauncherLink implements Rank.Reporter, LocalLauncher, Wireup,
       if (joined.isDone() && !released.isDone()) {
         send(new Message.WantCard(identity.rank(), rank));
         within(joinTimeout, moreCards);
+      } else if (released.isCompletedExceptionally()) {
+        within(joinTimeout, released); // It throws why the job ends.
       }
     }
   }

@@ -8,7 +8,6 @@ import io.mca4j.oob.intercept.Interceptor;
 import io.mca4j.oob.internal.channel.Channel;
 import io.mca4j.oob.internal.channel.Channels;
 import io.mca4j.oob.internal.link.Peer;
-import io.mca4j.oob.internal.link.Peers;
 import io.mca4j.oob.internal.link.Routes;
 import io.mca4j.oob.internal.local.LocalRank;
 import io.mca4j.oob.internal.local.ProtocolHooks;
@@ -136,8 +135,12 @@ public final class Membership implements Wireup.Listener {
 
   @Override
   public void onFailure(int rank, String reason) {
-    Peers peers = channels.peers;
-    onNews(rank, () -> Routes.fail(peers.get(rank), peers.get(rank) + " has failed: " + reason));
+    onNews(
+        rank,
+        () -> {
+          Peer peer = channels.peers.getFailed(rank);
+          Routes.fail(peer, peer + " has failed: " + reason);
+        });
   }
 
   private void onNews(int rank, Runnable news) {

@@ -39,11 +39,22 @@ public final class Peers {
 
   public Peer get(int rank) {
     Peer peer = byRank[rank];
-    if (peer == null) {
-      peer = new Peer(this, rank, parse(rank, cards.apply(rank)), listeners);
-      byRank[rank] = peer;
-      known.add(peer);
+    return peer != null ? peer : add(rank, parse(rank, cards.apply(rank)));
+  }
+
+  /** For a rank that has failed. A job that ends may hand out no more cards. */
+  public Peer getFailed(int rank) {
+    try {
+      return get(rank);
+    } catch (McaException _) {
+      return add(rank, new Contacts(0, 0, false, "an unknown host", "", List.of()));
     }
+  }
+
+  private Peer add(int rank, Contacts contacts) {
+    Peer peer = new Peer(this, rank, contacts, listeners);
+    byRank[rank] = peer;
+    known.add(peer);
     return peer;
   }
 
