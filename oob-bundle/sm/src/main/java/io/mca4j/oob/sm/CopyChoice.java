@@ -18,6 +18,9 @@ final class CopyChoice {
   private Way wanted = ring;
   private int judgements;
 
+  /** The first trials come sooner: they meet code that is not yet compiled, and misjudge it. */
+  private int judgementsPerTrial = 4;
+
   private static final class Way {
     long bytes;
     long ns;
@@ -52,7 +55,9 @@ final class CopyChoice {
     if (!way.add(bytes, ns)) {
       return false;
     }
-    if (++judgements % JUDGEMENTS_PER_TRIAL == 0) {
+    if (++judgements == judgementsPerTrial) {
+      judgements = 0;
+      judgementsPerTrial = Math.min(2 * judgementsPerTrial, JUDGEMENTS_PER_TRIAL);
       (way == ring ? singleCopy : ring).cost = 0;
     }
     Way before = wanted;

@@ -14,7 +14,8 @@ package io.mca4j.oob.sm;
  *
  * A frame is published by the release of its stamp, the low half of its position plus one. Payload
  * never lies where a stamp does, so nothing needs zeroing and a short message moves exactly one
- * cache line. A loan is a frame with LOAN in its length, and its payload's address inline.
+ * cache line. A loan is a frame with LOAN in its length, and its payload's address inline. A frame
+ * that may be a piece of a long message has inline the nanoseconds that it took to write.
  */
 final class Ring {
   static final int CELLS = 256;

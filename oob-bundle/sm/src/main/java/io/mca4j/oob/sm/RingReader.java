@@ -13,6 +13,8 @@ final class RingReader {
   private final LoanReader loans;
   private long cells;
   private long data;
+  private long timedWord0 = -1;
+  private long timedEndNs = System.nanoTime();
 
   RingReader(MemorySegment ring, LoanReader loans) {
     this.ring = ring;
@@ -47,7 +49,7 @@ final class RingReader {
       throw new IOException("a frame in the ring has an impossible length");
     }
     boolean timed = length >= Link.MIN_PAYLOAD_BYTES;
-    long startNs = timed ? System.nanoTime() : 0;
+    long startNs = timed ? startNs(word0, lent) : 0;
     if (lent) {
       loans.deliver(word0, word1, Ring.cell(cells) + Ring.INLINE, length, sink);
     } else {
@@ -57,8 +59,24 @@ final class RingReader {
       RawMemory.LONG.setRelease(RawMemory.ANYWHERE, address + Ring.DATA_READ, data);
     }
     if (timed) {
-      loans.record(lent, length, System.nanoTime() - startNs);
+      timedWord0 = word0;
+      timedEndNs = System.nanoTime();
+      loans.record(lent, length, timedEndNs - startNs);
     }
+  }
+
+  /**
+   * A message's time runs from the writing of its first piece, or from the end of the message
+   * before. Between pieces this end waits for the writer or writes pieces of its own, and both are
+   * part of what the ring costs.
+   */
+  private long startNs(long word0, boolean lent) {
+    if (word0 == timedWord0) {
+      return timedEndNs;
+    }
+    long now = System.nanoTime();
+    long writingNs = lent ? 0 : RawMemory.get(address + Ring.cell(cells) + Ring.INLINE);
+    return now - Math.min(writingNs, now - timedEndNs);
   }
 
   /** Returns, once, whether the writer has asked to hear of room. */

@@ -1,5 +1,6 @@
 package io.mca4j.oob.sm;
 
+import io.mca4j.oob.transport.Link;
 import java.lang.foreign.MemorySegment;
 
 /** The writing end of a {@link Ring}. It must not be used once the ring is unmapped. */
@@ -33,12 +34,21 @@ final class RingWriter {
     } else if (length <= Ring.INLINE_BYTES) {
       MemorySegment.copy(payload, offset, RawMemory.ANYWHERE, cell + Ring.INLINE, length);
     } else {
-      long start = Ring.place(data, length, dataBytes);
-      MemorySegment.copy(payload, offset, ring, Ring.DATA + (start & (dataBytes - 1)), length);
-      data = start + Ring.span(length);
+      writeLong(cell, payload, offset, length);
     }
     publish(cell, word0, word1, length);
     return true;
+  }
+
+  private void writeLong(long cell, MemorySegment payload, long offset, int length) {
+    boolean timed = length >= Link.MIN_PAYLOAD_BYTES;
+    long startNs = timed ? System.nanoTime() : 0;
+    long start = Ring.place(data, length, dataBytes);
+    MemorySegment.copy(payload, offset, ring, Ring.DATA + (start & (dataBytes - 1)), length);
+    data = start + Ring.span(length);
+    if (timed) {
+      RawMemory.set(cell + Ring.INLINE, System.nanoTime() - startNs);
+    }
   }
 
   /** Writes the frame of a loan. */
