@@ -7,6 +7,8 @@ import io.mca4j.job.Job;
 import io.mca4j.job.Reduction;
 import io.mca4j.mpool.Block;
 import java.lang.foreign.MemorySegment;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -22,8 +24,10 @@ public final class Collectives {
   private static final int MAX_BATCHES = 20_000;
   private static final Operation SUM = Operation.of(Operator.SUM, ElementType.DOUBLE);
 
-  /** A short pass shows the compiler every path, and longer ones let it finish. */
-  private static final int[] WARM_PASS_MILLIS = {40, 250, 250, 250, 250};
+  private static final int MAX_WARM_PASSES = 10;
+
+  /** A pass in which the compiler works for less than this is the last of the warm-up. */
+  private static final long WARM_COMPILER_MILLIS = 100;
 
   private record Metric(String name, int repetitions, Runnable call) {}
 
@@ -58,14 +62,26 @@ public final class Collectives {
             new Metric("allgather_64KiB", 20, allGather(64 * KIB)),
             new Metric("alltoall_1KiB", 100, allToAll(KIB)),
             new Metric("alltoall_1MiB", 2, allToAll(MIB)));
-    for (int millis : WARM_PASS_MILLIS) {
-      metrics.forEach(metric -> medianNanos(metric, millis));
-    }
+    warmUp(metrics);
     for (Metric metric : metrics) {
       medianNanos(metric, 50);
       double micros = medianNanos(metric, 250) / 1e3 / metric.repetitions();
       if (job.rank() == 0) {
         System.out.printf(Locale.ROOT, "%s %.3f us%n", metric.name(), micros);
+      }
+    }
+  }
+
+  /** A short pass shows the compiler every path, and longer ones let it finish. */
+  private void warmUp(List<Metric> metrics) {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    metrics.forEach(metric -> medianNanos(metric, 40));
+    for (int pass = 0; pass < MAX_WARM_PASSES && compiler != null; pass++) {
+      long before = compiler.getTotalCompilationTime();
+      metrics.forEach(metric -> medianNanos(metric, 250));
+      long compiling = compiler.getTotalCompilationTime() - before;
+      if (job.allReduce(compiling, Reduction.MAX) < WARM_COMPILER_MILLIS) {
+        return;
       }
     }
   }

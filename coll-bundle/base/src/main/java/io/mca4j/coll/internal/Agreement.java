@@ -189,26 +189,25 @@ final class Agreement {
   private static final class OfferMerge implements Operation.Combiner {
     @Override
     public void combine(MemorySegment in, MemorySegment inOut) {
-      boolean inLeads = word(in, INTERVAL) != 0;
-      MemorySegment leader = inLeads ? in : inOut;
-      MemorySegment other = inLeads ? inOut : in;
-      int shared = 0;
+      // As arrays, or the compiler spends a quarter second on the accesses, late in the job.
+      long[] left = in.toArray(JAVA_LONG);
+      long[] right = inOut.toArray(JAVA_LONG);
+      long[] leader = left[INTERVAL] != 0 ? left : right;
+      long[] other = left[INTERVAL] != 0 ? right : left;
+      leader[HOST] = left[HOST] == right[HOST] ? left[HOST] : 0;
       for (int i = CHOICES; i < WORDS; i++) {
-        for (int j = CHOICES; j < WORDS; j++) {
-          if (Selection.key(word(leader, i)) == Selection.key(word(other, j))) {
-            shared |= 1 << i;
-          }
-        }
+        leader[i] = offers(other, leader[i]) ? leader[i] : 0;
       }
-      inOut.setAtIndex(JAVA_LONG, INTERVAL, word(leader, INTERVAL));
-      inOut.setAtIndex(JAVA_LONG, HOST, word(in, HOST) == word(inOut, HOST) ? word(in, HOST) : 0);
-      for (int i = CHOICES; i < WORDS; i++) {
-        inOut.setAtIndex(JAVA_LONG, i, (shared & 1 << i) != 0 ? word(leader, i) : 0);
-      }
+      inOut.copyFrom(MemorySegment.ofArray(leader));
     }
 
-    private static long word(MemorySegment offer, int index) {
-      return offer.getAtIndex(JAVA_LONG, index);
+    private static boolean offers(long[] offer, long choice) {
+      for (int i = CHOICES; i < WORDS; i++) {
+        if (Selection.key(offer[i]) == Selection.key(choice)) {
+          return true;
+        }
+      }
+      return false;
     }
   }
 

@@ -39,6 +39,12 @@ public final class Progress implements ActiveTransport.Listener {
   private static final long CROWDED_YIELD_NS = 200_000;
   private static final long SLOW_YIELD_NS = 1_000_000;
   private static final int YIELD_PENALTY = 20;
+
+  /**
+   * So early in a job, the thread that takes the core is the compiler, and has better use for it.
+   */
+  private static final long COLD_NS = 2_000_000_000L;
+
   private static final long TICK_NS = 1_000_000;
   private static final int MAX_TICK_FACTOR = 8;
   private static final int TICKS_BEFORE_PAUSING = 3;
@@ -49,8 +55,8 @@ public final class Progress implements ActiveTransport.Listener {
   private final LocalRank local;
   private final Poller poller;
   private final @Nullable Runnable whileWaiting;
-  private final int spins;
-  private final long yieldNs;
+  private final boolean crowded;
+
   private final long tickNs;
   private final long originNs = System.nanoTime() - 1;
   private volatile @Nullable Thread background;
@@ -81,8 +87,7 @@ public final class Progress implements ActiveTransport.Listener {
     gate = new Gate(local.settings.threadMultiple(), this::onCallerActive);
     this.whileWaiting = whileWaiting;
 
-    spins = crowding > 1 ? CROWDED_SPINS : Integer.MAX_VALUE;
-    yieldNs = crowding > 1 ? CROWDED_YIELD_NS : YIELD_NS;
+    crowded = crowding > 1;
     tickNs = TICK_NS * Math.min(crowding, MAX_TICK_FACTOR);
   }
 
@@ -240,7 +245,7 @@ public final class Progress implements ActiveTransport.Listener {
     if (gate.offer()) {
       return idle;
     }
-    if (idle >= 0 && idle < spins && whileWaiting == null && !hasSpunEnough(idle)) {
+    if (idle >= 0 && whileWaiting == null && !hasSpunEnough(idle)) {
       if (idle > TIGHT_SPINS) {
         Thread.onSpinWait();
       }
@@ -250,6 +255,9 @@ public final class Progress implements ActiveTransport.Listener {
   }
 
   private boolean hasSpunEnough(long spun) {
+    if (crowded) {
+      return spun >= CROWDED_SPINS;
+    }
     if (spun == 0 || spun % SPINS_PER_CLOCK != 0) {
       return false;
     }
@@ -267,12 +275,13 @@ public final class Progress implements ActiveTransport.Listener {
   @SuppressWarnings("ThreadPriorityCheck") // only speed depends on the yield
   private long yieldOnce(long idle) {
     long now = System.nanoTime() - originNs;
-    if (now < noYieldUntilNs || (idle < 0 && now + idle > yieldNs)) {
+    if (now < noYieldUntilNs
+        || (idle < 0 && now + idle > (crowded ? CROWDED_YIELD_NS : YIELD_NS))) {
       return ASLEEP;
     }
     Thread.yield();
     long tookNs = System.nanoTime() - originNs - now;
-    if (tookNs > SLOW_YIELD_NS) {
+    if (tookNs > SLOW_YIELD_NS && (crowded || now > COLD_NS)) {
       noYieldUntilNs = now + Math.min(tookNs * YIELD_PENALTY, LONG_SLEEP_NS);
     }
     return idle < 0 ? idle : -now;
