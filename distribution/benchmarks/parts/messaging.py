@@ -62,9 +62,9 @@ def collectives(bench: Bench) -> None:
 
 
 def crowded(bench: Bench) -> None:
-    """collectives with 2 ranks to a core, then a ring of 100,000 and of 2,000,000 hops with 4"""
+    """collectives with 2 ranks to a core, then a ring of 100,000 and of 1,000,000 hops with 4"""
     beside_c(bench, mca(2 * CORES, "collectives"), bench.open_mpi(2 * CORES, "work.c", "collectives"), "barrier|allreduce_64K")
-    for hops in ("100000", "2000000"):
+    for hops in ("100000", "1000000"):
         beside_c(bench, mca(4 * CORES, "ring", hops), bench.open_mpi(4 * CORES, "work.c", "ring", hops), "seconds")
 
 

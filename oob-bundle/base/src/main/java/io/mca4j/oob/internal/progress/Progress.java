@@ -37,6 +37,14 @@ public final class Progress implements ActiveTransport.Listener {
   private static final int CROWDED_SPINS = 2;
 
   private static final long CROWDED_YIELD_NS = 200_000;
+
+  /**
+   * With more ranks to a core than this, a slow yield is only the other ranks taking their turns.
+   */
+  private static final int MILD_CROWDING = 2;
+
+  private static final long TURNS_YIELD_NS = 20_000_000;
+
   private static final long SLOW_YIELD_NS = 1_000_000;
   private static final int YIELD_PENALTY = 20;
 
@@ -55,7 +63,8 @@ public final class Progress implements ActiveTransport.Listener {
   private final LocalRank local;
   private final Poller poller;
   private final @Nullable Runnable whileWaiting;
-  private final boolean crowded;
+  private final int crowding;
+  private final long yieldNs;
 
   private final long tickNs;
   private final long originNs = System.nanoTime() - 1;
@@ -87,7 +96,9 @@ public final class Progress implements ActiveTransport.Listener {
     gate = new Gate(local.settings.threadMultiple(), this::onCallerActive);
     this.whileWaiting = whileWaiting;
 
-    crowded = crowding > 1;
+    this.crowding = crowding;
+    yieldNs =
+        crowding > MILD_CROWDING ? TURNS_YIELD_NS : crowding > 1 ? CROWDED_YIELD_NS : YIELD_NS;
     tickNs = TICK_NS * Math.min(crowding, MAX_TICK_FACTOR);
   }
 
@@ -255,7 +266,7 @@ public final class Progress implements ActiveTransport.Listener {
   }
 
   private boolean hasSpunEnough(long spun) {
-    if (crowded) {
+    if (crowding > 1) {
       return spun >= CROWDED_SPINS;
     }
     if (spun == 0 || spun % SPINS_PER_CLOCK != 0) {
@@ -275,13 +286,12 @@ public final class Progress implements ActiveTransport.Listener {
   @SuppressWarnings("ThreadPriorityCheck") // only speed depends on the yield
   private long yieldOnce(long idle) {
     long now = System.nanoTime() - originNs;
-    if (now < noYieldUntilNs
-        || (idle < 0 && now + idle > (crowded ? CROWDED_YIELD_NS : YIELD_NS))) {
+    if (now < noYieldUntilNs || (idle < 0 && now + idle > yieldNs)) {
       return ASLEEP;
     }
     Thread.yield();
     long tookNs = System.nanoTime() - originNs - now;
-    if (tookNs > SLOW_YIELD_NS && (crowded || now > COLD_NS)) {
+    if (tookNs > SLOW_YIELD_NS && crowding <= MILD_CROWDING && (crowding > 1 || now > COLD_NS)) {
       noYieldUntilNs = now + Math.min(tookNs * YIELD_PENALTY, LONG_SLEEP_NS);
     }
     return idle < 0 ? idle : -now;
