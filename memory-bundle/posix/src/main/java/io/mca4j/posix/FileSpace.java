@@ -7,8 +7,7 @@ import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
 
 /**
- * Reserves the blocks of a file that will be mapped. Otherwise a full disk is met at some later
- * store, as a SIGBUS. Threads: any.
+ * The room that a file takes on its disk and in memory. Threads: any.
  *
  * @since 1.1
  */
@@ -18,20 +17,21 @@ public final class FileSpace {
   private static final long FS_IOC_GETFLAGS = 0x80086601L;
   private static final long FS_IOC_SETFLAGS = 0x40086602L;
   private static final int FS_NOCOW_FL = 0x800000;
+  private static final int FADV_DONTNEED = 4;
   private static final int ENODEV = 19;
   private static final int EOPNOTSUPP = 95;
 
   private FileSpace() {}
 
   /**
-   * Gives an empty file its length, and blocks that later writes go on using.
+   * Gives an empty file its length, and blocks that later writes go on using. Otherwise a mapping
+   * meets a full disk at some later store, as a SIGBUS.
    *
    * @return false if the file system has no way to reserve, and the file is as it was
    */
   public static boolean reserve(Path file, long bytes) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
-      long name = arena.allocateFrom(file.toString()).address();
-      long fd = Syscall.OPENAT.call(AT_FDCWD, name, O_RDWR_CLOEXEC);
+      long fd = open(file, arena);
       long result = fd;
       if (fd >= 0) {
         writeInPlace(fd, arena.allocate(ValueLayout.JAVA_LONG));
@@ -46,6 +46,22 @@ public final class FileSpace {
       }
       return result == 0;
     }
+  }
+
+  /** Advises the kernel to drop a file's synced pages from memory. A refusal is harmless. */
+  public static void evict(Path file) {
+    try (Arena arena = Arena.ofConfined()) {
+      long fd = open(file, arena);
+      if (fd >= 0) {
+        Syscall.FADVISE64.call(fd, 0, 0, FADV_DONTNEED, 0, 0);
+        Syscall.CLOSE.call(fd, 0, 0);
+      }
+    }
+  }
+
+  private static long open(Path file, Arena arena) {
+    return Syscall.OPENAT.call(
+        AT_FDCWD, arena.allocateFrom(file.toString()).address(), O_RDWR_CLOEXEC);
   }
 
   /** btrfs would take a new block for each rewrite of a page. Others refuse the flag. */

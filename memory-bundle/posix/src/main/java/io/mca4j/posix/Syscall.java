@@ -23,6 +23,7 @@ public enum Syscall {
   MUNLOCK(150, 229),
   PRCTL(157, 167),
   FUTEX(202, 98),
+  FADVISE64(221, 223),
   OPENAT(257, 56),
   PPOLL(271, 73),
   FALLOCATE(285, 47),

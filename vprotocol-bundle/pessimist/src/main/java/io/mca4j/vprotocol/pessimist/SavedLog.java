@@ -1,5 +1,6 @@
 package io.mca4j.vprotocol.pessimist;
 
+import io.mca4j.posix.FileSpace;
 import io.mca4j.vprotocol.pessimist.SaveIndex.ChunkKey;
 import io.mca4j.vprotocol.pessimist.SaveIndex.Extent;
 import java.io.IOException;
@@ -33,6 +34,11 @@ final class SavedLog {
   /** Below this size a data file is not worth that. */
   private static final long SMALL_FILE_BYTES = 1 << 20;
 
+  /**
+   * A save keeps this much in the page cache. Fresh pages for all of it cost more than the copy.
+   */
+  private static final long CACHED_BYTES = 16 << 20;
+
   private final SaveFolder folder;
 
   SavedLog(SaveFolder folder) {
@@ -56,7 +62,11 @@ final class SavedLog {
         MemorySegment fresh = part.records().asSlice(length(extents));
         if (fresh.byteSize() > 0) {
           extents.add(
-              new Extent(id, written, fresh.byteSize(), copy(snapshot, fresh, buffer, out)));
+              new Extent(
+                  id,
+                  written,
+                  fresh.byteSize(),
+                  copy(snapshot, fresh, buffer, out, folder.dataFile(id))));
           written += fresh.byteSize();
         }
       }
@@ -69,7 +79,7 @@ final class SavedLog {
 
   /** By way of a buffer: a mapping that a slow write had in hand could not be unmapped. */
   private static int copy(
-      Snapshot snapshot, MemorySegment bytes, MemorySegment buffer, FileChannel out)
+      Snapshot snapshot, MemorySegment bytes, MemorySegment buffer, FileChannel out, Path file)
       throws IOException {
     CRC32C crc = new CRC32C();
     ByteBuffer view = buffer.asByteBuffer();
@@ -87,6 +97,10 @@ final class SavedLog {
       }
       crc.update(view.clear().limit(piece));
       SaveFolder.write(out, view.flip());
+      if (out.position() % CACHED_BYTES < piece) {
+        out.force(false);
+        FileSpace.evict(file);
+      }
     }
     return (int) crc.getValue();
   }
