@@ -92,6 +92,7 @@ public record Transfers(
       }
     }
     requests.unreported++;
+    progress.onRequest();
     return send;
   }
 
@@ -103,6 +104,7 @@ public record Transfers(
     requests.keep(receive);
     channels.post(receive, claimed);
     requests.unreported++;
+    progress.onRequest();
     return receive;
   }
 

@@ -73,6 +73,12 @@ public final class Progress implements ActiveTransport.Listener {
   /** The background thread is in a long sleep, and must be woken to resume its ticks. */
   private volatile boolean paused;
 
+  /** The background thread is in a long tick, which a new request must end. */
+  private volatile boolean inLongTick;
+
+  /** A request has begun during this tick. To miss one costs a long tick's delay. */
+  private boolean requested;
+
   private volatile boolean stopped;
   private long spinStartNs;
   private long noYieldUntilNs;
@@ -337,6 +343,15 @@ public final class Progress implements ActiveTransport.Listener {
     }
   }
 
+  /** Sees that a request gets its polls, should the application go off to compute. */
+  public void onRequest() {
+    requested = true;
+    if (inLongTick) {
+      inLongTick = false;
+      LockSupport.unpark(background);
+    }
+  }
+
   private void wakeBackground() {
     paused = false;
     LockSupport.unpark(background);
@@ -363,6 +378,7 @@ public final class Progress implements ActiveTransport.Listener {
     while (!stopped) {
       long polls = poller.polls();
       sampleWaiting();
+      requested = false;
       LockSupport.parkNanos(this, paused ? pauseNs : tickNs);
       paused = false;
       if (gate.hasSleepers()) {
@@ -377,9 +393,19 @@ public final class Progress implements ActiveTransport.Listener {
         ticksAsleep = 0;
         if (waiters == 0 && poller.polls() == polls) {
           pauseNs = takeTurn();
+        } else if (!requested) {
+          takeLongTick();
         }
       }
     }
+  }
+
+  /** Each tick takes a rank's core for some 10 µs, and blocking calls poll for themselves. */
+  private void takeLongTick() {
+    sampleWaiting();
+    inLongTick = true;
+    LockSupport.parkNanos(this, TICK_NS * MAX_TICK_FACTOR);
+    inLongTick = false;
   }
 
   /** Polls until nothing is left to do or a caller wants the local. Returns how long to pause. */
