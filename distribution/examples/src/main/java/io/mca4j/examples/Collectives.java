@@ -7,8 +7,6 @@ import io.mca4j.job.Job;
 import io.mca4j.job.Reduction;
 import io.mca4j.mpool.Block;
 import java.lang.foreign.MemorySegment;
-import java.lang.management.CompilationMXBean;
-import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -24,10 +22,7 @@ public final class Collectives {
   private static final int MAX_BATCHES = 20_000;
   private static final Operation SUM = Operation.of(Operator.SUM, ElementType.DOUBLE);
 
-  private static final int MAX_WARM_PASSES = 10;
-
-  /** A pass in which the compiler works for less than this is the last of the warm-up. */
-  private static final long WARM_COMPILER_MILLIS = 100;
+  private static final int WARM_PASSES = 6;
 
   private record Metric(String name, int repetitions, Runnable call) {}
 
@@ -74,15 +69,9 @@ public final class Collectives {
 
   /** A short pass shows the compiler every path, and longer ones let it finish. */
   private void warmUp(List<Metric> metrics) {
-    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
     metrics.forEach(metric -> medianNanos(metric, 40));
-    for (int pass = 0; pass < MAX_WARM_PASSES && compiler != null; pass++) {
-      long before = compiler.getTotalCompilationTime();
+    for (int pass = 0; pass < WARM_PASSES; pass++) {
       metrics.forEach(metric -> medianNanos(metric, 250));
-      long compiling = compiler.getTotalCompilationTime() - before;
-      if (job.allReduce(compiling, Reduction.MAX) < WARM_COMPILER_MILLIS) {
-        return;
-      }
     }
   }
 

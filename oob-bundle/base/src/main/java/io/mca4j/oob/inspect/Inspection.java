@@ -66,7 +66,7 @@ public interface Inspection {
    *
    * @param caller the thread that made the latest messaging call
    * @param sleepNs how long the oldest waiting call has been idle, or 0
-   * @param waitedNs the time spent in waiting calls so far, sampled about every millisecond
+   * @param waitedNs the time spent in waiting calls so far, sampled every 1 to 8 ms
    * @param finished the rank makes no more calls
    */
   record Activity(@Nullable Thread caller, long sleepNs, long waitedNs, boolean finished) {}

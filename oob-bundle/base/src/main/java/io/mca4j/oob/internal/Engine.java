@@ -57,7 +57,7 @@ final class Engine {
     Routes routes = new Routes(channels.peers, wireup.identity());
     poller = new Poller(channels.peers, routes, whileWaiting == null);
     int crowding = Math.ceilDiv(wireup.identity().localSize(), hostCpus);
-    progress = new Progress(local, poller, crowding, whileWaiting);
+    progress = new Progress(local, poller, requests, crowding, whileWaiting);
     Sleepers sleepers = new Sleepers(local);
     int incarnation = wireup.identity().incarnation();
     inspector = new Inspector(local, hooks, matchers, channels, progress, sleepers, incarnation);

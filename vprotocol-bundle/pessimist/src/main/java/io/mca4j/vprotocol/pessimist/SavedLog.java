@@ -78,7 +78,7 @@ final class SavedLog {
   }
 
   /** By way of a buffer: a mapping that a slow write had in hand could not be unmapped. */
-  private static int copy(
+  private int copy(
       Snapshot snapshot, MemorySegment bytes, MemorySegment buffer, FileChannel out, Path file)
       throws IOException {
     CRC32C crc = new CRC32C();
@@ -98,7 +98,7 @@ final class SavedLog {
       crc.update(view.clear().limit(piece));
       SaveFolder.write(out, view.flip());
       if (out.position() % CACHED_BYTES < piece) {
-        out.force(false);
+        folder.sync(out, file);
         FileSpace.evict(file);
       }
     }

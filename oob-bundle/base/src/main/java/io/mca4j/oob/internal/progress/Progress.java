@@ -2,8 +2,8 @@ package io.mca4j.oob.internal.progress;
 
 import io.mca4j.oob.internal.link.ActiveTransport;
 import io.mca4j.oob.internal.link.Poller;
-import io.mca4j.oob.internal.local.Daemons;
 import io.mca4j.oob.internal.local.LocalRank;
+import io.mca4j.oob.internal.match.Requests;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -53,11 +53,7 @@ public final class Progress implements ActiveTransport.Listener {
    */
   private static final long COLD_NS = 2_000_000_000L;
 
-  private static final long TICK_NS = 1_000_000;
-  private static final int MAX_TICK_FACTOR = 8;
-  private static final int TICKS_BEFORE_PAUSING = 3;
-  private static final long DEADLINE_SLEEP_NS = 25_000_000;
-  private static final long LONG_SLEEP_NS = 1_000_000_000;
+  private static final long MAX_PENALTY_NS = 1_000_000_000;
 
   public final Gate gate;
   private final LocalRank local;
@@ -66,46 +62,29 @@ public final class Progress implements ActiveTransport.Listener {
   private final int crowding;
   private final long yieldNs;
 
-  private final long tickNs;
+  private final BackgroundPolling background;
   private final long originNs = System.nanoTime() - 1;
-  private volatile @Nullable Thread background;
 
-  /** The background thread is in a long sleep, and must be woken to resume its ticks. */
-  private volatile boolean paused;
-
-  /** The background thread is in a long tick, which a new request must end. */
-  private volatile boolean inLongTick;
-
-  /** A request has begun during this tick. To miss one costs a long tick's delay. */
-  private boolean requested;
-
-  private volatile boolean stopped;
   private long spinStartNs;
   private long noYieldUntilNs;
   private boolean held;
   private long heldUntilNs;
 
-  /** Calls that are waiting. The background thread reads it and the poll count without the gate. */
-  private int waiters;
-
-  /**
-   * The background thread's samples: the time waited, less the start of a wait that goes on. It is
-   * negative during that.
-   */
-  private volatile long waitedNs;
-
   /** {@code crowding} is how many ranks share a CPU, rounded up. */
-  @SuppressWarnings("NullAway") // the gate keeps the reference, and uses it only later
-  public Progress(LocalRank local, Poller poller, int crowding, @Nullable Runnable whileWaiting) {
+  public Progress(
+      LocalRank local,
+      Poller poller,
+      Requests requests,
+      int crowding,
+      @Nullable Runnable whileWaiting) {
     this.local = local;
     this.poller = poller;
-    gate = new Gate(local.settings.threadMultiple(), this::onCallerActive);
+    background = new BackgroundPolling(local, poller, requests, crowding);
+    gate = background.gate;
     this.whileWaiting = whileWaiting;
-
     this.crowding = crowding;
     yieldNs =
         crowding > MILD_CROWDING ? TURNS_YIELD_NS : crowding > 1 ? CROWDED_YIELD_NS : YIELD_NS;
-    tickNs = TICK_NS * Math.min(crowding, MAX_TICK_FACTOR);
   }
 
   /** Runs the runtime's own work, from any thread. */
@@ -125,7 +104,7 @@ public final class Progress implements ActiveTransport.Listener {
       action.run();
     } finally {
       gate.unlock();
-      wakeBackground();
+      background.wake();
     }
   }
 
@@ -171,24 +150,20 @@ public final class Progress implements ActiveTransport.Listener {
 
   public void start() {
     if (hasThreads() && local.size > 1) {
-      background = Daemons.start("mca-progress", this::runInBackground);
+      background.start();
     }
   }
 
   public void stop() {
-    stopped = true;
-    Thread thread = background;
-    if (thread != null) {
-      Daemons.awaitEnd(thread);
-    }
+    background.stop();
   }
 
   public void beginWait() {
-    waiters++;
+    background.waiters++;
   }
 
   public void endWait() {
-    waiters--;
+    background.waiters--;
     gate.restoreInterrupt();
   }
 
@@ -298,7 +273,7 @@ public final class Progress implements ActiveTransport.Listener {
     Thread.yield();
     long tookNs = System.nanoTime() - originNs - now;
     if (tookNs > SLOW_YIELD_NS && crowding <= MILD_CROWDING && (crowding > 1 || now > COLD_NS)) {
-      noYieldUntilNs = now + Math.min(tookNs * YIELD_PENALTY, LONG_SLEEP_NS);
+      noYieldUntilNs = now + Math.min(tookNs * YIELD_PENALTY, MAX_PENALTY_NS);
     }
     return idle < 0 ? idle : -now;
   }
@@ -316,13 +291,9 @@ public final class Progress implements ActiveTransport.Listener {
     poller.checkDeadlines();
     if (poller.coolAll()) {
       local.counters.sleeps++;
-      gate.sleep(ticket, Math.min(maxSleepNs, sleepNs()));
+      gate.sleep(ticket, Math.min(maxSleepNs, background.sleepNs()));
     }
     return ASLEEP;
-  }
-
-  private long sleepNs() {
-    return poller.hasDeadlines() ? DEADLINE_SLEEP_NS : LONG_SLEEP_NS;
   }
 
   @Override
@@ -333,100 +304,21 @@ public final class Progress implements ActiveTransport.Listener {
   @Override
   public void onWork() {
     if (!gate.signal()) {
-      wakeBackground();
+      background.wake();
     }
   }
 
   public void onCallerActive() {
-    if (paused) {
-      wakeBackground();
-    }
+    background.onCallerActive();
   }
 
   /** Sees that a request gets its polls, should the application go off to compute. */
   public void onRequest() {
-    requested = true;
-    if (inLongTick) {
-      inLongTick = false;
-      LockSupport.unpark(background);
-    }
-  }
-
-  private void wakeBackground() {
-    paused = false;
-    LockSupport.unpark(background);
+    background.onRequest();
   }
 
   /** Returns the time that calls have waited so far. It needs no gate. */
   public long waitedNs() {
-    long sampled = waitedNs;
-    return sampled >= 0 ? sampled : sampled + System.nanoTime() - originNs;
-  }
-
-  private void sampleWaiting() {
-    long sampled = waitedNs;
-    if ((waiters > 0) == (sampled >= 0)) {
-      long now = System.nanoTime() - originNs;
-      waitedNs = sampled >= 0 ? sampled - now : sampled + now;
-    }
-  }
-
-  private void runInBackground() {
-    gate.registerKernelBarrier();
-    long pauseNs = tickNs;
-    int ticksAsleep = 0;
-    while (!stopped) {
-      long polls = poller.polls();
-      sampleWaiting();
-      requested = false;
-      LockSupport.parkNanos(this, paused ? pauseNs : tickNs);
-      paused = false;
-      if (gate.hasSleepers()) {
-        if (++ticksAsleep >= TICKS_BEFORE_PAUSING) {
-          pauseNs = LONG_SLEEP_NS;
-          paused = true;
-          if (!gate.hasSleepers()) {
-            paused = false; // The caller may have left before it could see the flag.
-          }
-        }
-      } else {
-        ticksAsleep = 0;
-        if (waiters == 0 && poller.polls() == polls) {
-          pauseNs = takeTurn();
-        } else if (!requested) {
-          takeLongTick();
-        }
-      }
-    }
-  }
-
-  /** Each tick takes a rank's core for some 10 µs, and blocking calls poll for themselves. */
-  private void takeLongTick() {
-    sampleWaiting();
-    inLongTick = true;
-    LockSupport.parkNanos(this, TICK_NS * MAX_TICK_FACTOR);
-    inLongTick = false;
-  }
-
-  /** Polls until nothing is left to do or a caller wants the local. Returns how long to pause. */
-  private long takeTurn() {
-
-    gate.lock();
-    try {
-      local.counters.backgroundTurns++;
-      poller.checkDeadlines();
-      do {
-        if (poller.poll() == 0) {
-          paused = true;
-          if (poller.coolAll()) {
-            return sleepNs();
-          }
-          paused = false;
-        }
-      } while (!gate.isWanted() && !stopped);
-      return tickNs;
-    } finally {
-      gate.unlock();
-    }
+    return background.waitedNs();
   }
 }
