@@ -137,9 +137,12 @@ public class MPI {
     return Mpi.isMainThread();
   }
 
-  /** Returns once every rank has called it. The program may go on, but cannot communicate. */
+  /**
+   * Returns once every rank has called it. The program may go on, but cannot communicate before it
+   * calls {@link #Init} again.
+   */
   public static void Finalize() throws MPIException {
-    Calls.run(Mpi::finish);
+    Calls.run(Mpi::suspend);
   }
 
   /** Returns whether {@link #Init} has been called, and {@link #Finalize} has not. */

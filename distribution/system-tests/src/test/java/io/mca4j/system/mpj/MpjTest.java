@@ -90,6 +90,12 @@ final class MpjTest {
   }
 
   @Test
+  void aRankMayEndWithoutFinalize() {
+    assertThat(mca.run("run", "-n", 4, "-cp", classes, "Arguments", "leave").assertSuccess().err())
+        .isEmpty();
+  }
+
+  @Test
   void initLeavesOnlyTheProgramsArgumentsHoweverItIsStarted() {
     assertThat(mca.run("rank", "-cp", classes, "Arguments", "x").assertSuccess().lines())
         .containsExactly("[0, 1, mca4j, x] [x]");

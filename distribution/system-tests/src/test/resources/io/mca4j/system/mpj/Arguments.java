@@ -1,7 +1,7 @@
 import java.util.List;
 import mpi.MPI;
 
-/** Shows what main and Init give, and aborts if it is asked to. */
+/** Shows what main and Init give, and aborts or leaves early if it is asked to. */
 public class Arguments {
   public static void main(String[] args) {
     List<String> own = List.of(MPI.Init(args));
@@ -10,6 +10,9 @@ public class Arguments {
       MPI.COMM_WORLD.Abort(42);
     }
     MPI.COMM_WORLD.Barrier();
+    if (own.contains("leave") && MPI.COMM_WORLD.Rank() == 1) {
+      return;
+    }
     MPI.Finalize();
   }
 }

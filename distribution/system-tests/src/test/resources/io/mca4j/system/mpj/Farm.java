@@ -28,6 +28,10 @@ public class Farm {
         Thread.sleep(10);
       }
       world.Bcast(total, 0, 1, MPI.LONG, 0);
+      if (round == 4) { // MPJ Express lets a program begin again.
+        MPI.Finalize();
+        MPI.Init(args);
+      }
     }
     world.Allreduce(total, 0, total, 0, 1, MPI.LONG, MPI.MIN);
     MPI.Finalize();

@@ -31,6 +31,11 @@ final class BufferedSends {
 
   static @Nullable Object detach() {
     PENDING.awaitAll();
+    return forgetBuffer();
+  }
+
+  /** Detaches the buffer at once. The pending sends have copies of their own. */
+  static @Nullable Object forgetBuffer() {
     synchronized (PENDING) {
       Object buffer = attached;
       attached = null;

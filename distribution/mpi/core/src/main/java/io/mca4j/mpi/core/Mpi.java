@@ -1,11 +1,14 @@
 package io.mca4j.mpi.core;
 
+import io.mca4j.framework.McaException;
+import io.mca4j.job.Communicator;
 import io.mca4j.job.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** This process's use of MPI, from Init to Finalize. Any thread may call it. */
@@ -39,6 +42,13 @@ public final class Mpi {
   private static volatile @Nullable Thread mainThread;
   private static volatile int threadLevel;
 
+  /**
+   * With objects: a communicator that the program never sees. Guarded by the class, as is the next.
+   */
+  private static @Nullable Communicator hidden;
+
+  private static @Nullable Job suspended;
+
   private Mpi() {}
 
   /**
@@ -47,6 +57,12 @@ public final class Mpi {
    * @param objects whether the program may send {@link MpiType#OBJECT}; the same on every rank
    */
   public static synchronized int init(int requiredThreadLevel, boolean objects) {
+    if (suspended != null) {
+      mainThread = Thread.currentThread();
+      job = suspended;
+      suspended = null;
+      return threadLevel;
+    }
     if (initialized) {
       throw ErrorClass.OTHER.error("MPI.Init was called twice.");
     }
@@ -59,7 +75,8 @@ public final class Mpi {
     describeEnvironment(joined);
     MpiComm.open(joined);
     if (objects) {
-      ObjectMessages.open(joined);
+      hidden = joined.duplicate();
+      ObjectMessages.open(hidden);
     }
     job = joined;
     initialized = true;
@@ -94,6 +111,23 @@ public final class Mpi {
     Job joined = job();
     job = null;
     joined.finish();
+  }
+
+  /**
+   * Like {@link #finish}, but {@link #init} may follow: the rank stays in the job until its program
+   * ends. It is for a program that may send objects.
+   */
+  public static synchronized void suspend() {
+    Job joined = job();
+    job = null;
+    BufferedSends.forgetBuffer();
+    try {
+      Objects.requireNonNull(hidden).barrier();
+      suspended = joined;
+    } catch (McaException _) {
+      // Some rank has ended without this call, so no Init can follow. A real fault shows here too.
+      joined.finish();
+    }
   }
 
   /** Ends the whole job with this status, or with 1 if a shell would read it as 0. */

@@ -3,7 +3,6 @@ package io.mca4j.mpi.core;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import io.mca4j.job.Communicator;
-import io.mca4j.job.Job;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +24,9 @@ final class ObjectMessages {
 
   private ObjectMessages() {}
 
-  static void open(Job job) {
+  static void open(Communicator hidden) {
     ObjectCodec.programLoader = Thread.currentThread().getContextClassLoader();
-    bodies = job.duplicate();
+    bodies = hidden;
   }
 
   /** Sends the body, and returns the head. */
