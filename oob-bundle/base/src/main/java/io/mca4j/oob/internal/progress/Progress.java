@@ -237,7 +237,7 @@ public final class Progress implements ActiveTransport.Listener {
     if (gate.offer()) {
       return idle;
     }
-    if (idle >= 0 && whileWaiting == null && !hasSpunEnough(idle)) {
+    if (idle >= 0 && idle != ASLEEP && whileWaiting == null && !hasSpunEnough(idle)) {
       if (idle > TIGHT_SPINS) {
         Thread.onSpinWait();
       }
