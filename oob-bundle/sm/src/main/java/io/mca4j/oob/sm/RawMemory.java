@@ -17,13 +17,22 @@ final class RawMemory {
   static final MemorySegment ANYWHERE = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
   /** {@link MemorySegment#get} would do, but is ten times as slow until C2 has compiled it. */
-  static final VarHandle WORD =
+  private static final VarHandle WORD =
       ValueLayout.JAVA_LONG_UNALIGNED.varHandle().withInvokeExactBehavior();
+
+  private static final Class<? extends MemorySegment> NATIVE = ANYWHERE.getClass();
 
   private RawMemory() {}
 
   static long get(long address) {
     return (long) WORD.get(ANYWHERE, address);
+  }
+
+  /** The cast saves virtual calls wherever the profile has seen segments on the heap too. */
+  static long get(MemorySegment segment, long offset) {
+    return NATIVE.isInstance(segment)
+        ? (long) WORD.get(NATIVE.cast(segment), offset)
+        : (long) WORD.get(segment, offset);
   }
 
   static void set(long address, long value) {

@@ -30,7 +30,7 @@ final class RingWriter {
     }
     long cell = address + Ring.cell(cells);
     if (length == Long.BYTES) { // Cheaper than setting up a copy.
-      RawMemory.set(cell + Ring.INLINE, (long) RawMemory.WORD.get(payload, offset));
+      RawMemory.set(cell + Ring.INLINE, RawMemory.get(payload, offset));
     } else if (length <= Ring.INLINE_BYTES) {
       MemorySegment.copy(payload, offset, RawMemory.ANYWHERE, cell + Ring.INLINE, length);
     } else {

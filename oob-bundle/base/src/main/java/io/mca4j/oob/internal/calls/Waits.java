@@ -89,8 +89,12 @@ public final class Waits {
   void forOp(Op op) {
     if (op.done) {
       progress.flush();
-      return;
+    } else {
+      untilDone(op);
     }
+  }
+
+  private void untilDone(Op op) {
     Sleepers.Sleeper sleeper = null;
     progress.beginWait();
     try {

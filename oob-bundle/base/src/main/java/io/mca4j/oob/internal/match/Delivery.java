@@ -13,6 +13,9 @@ public final class Delivery {
   private static final VarHandle WORD =
       ValueLayout.JAVA_LONG_UNALIGNED.varHandle().withInvokeExactBehavior();
 
+  /** A cast to it saves virtual calls wherever the profile has seen segments on the heap too. */
+  private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+
   private final ProtocolHooks hooks;
   private final Requests requests;
 
@@ -56,10 +59,12 @@ public final class Delivery {
   public static void copy(Op receive, long at, MemorySegment payload, long offset, long length) {
     try {
       MemorySegment buffer = receive.buffer;
-      if (length == Long.BYTES) {
-        WORD.set(buffer, at, (long) WORD.get(payload, offset)); // Cheaper than setting up a copy.
-      } else {
+      if (length != Long.BYTES) { // One word is cheaper to move than a copy is to set up.
         MemorySegment.copy(payload, offset, buffer, at, length);
+      } else if (NATIVE.isInstance(buffer) && NATIVE.isInstance(payload)) {
+        WORD.set(NATIVE.cast(buffer), at, (long) WORD.get(NATIVE.cast(payload), offset));
+      } else {
+        WORD.set(buffer, at, (long) WORD.get(payload, offset));
       }
     } catch (IllegalStateException closed) {
       receive.failure = closedEarly("its message from rank " + receive.rank);
