@@ -30,7 +30,7 @@ final class MpjTest {
   static void compile() throws IOException {
     try (Mca mca = new Mca()) {
       String api = Files.exists(ORIGINAL) ? ORIGINAL.toString() : classPath(mca);
-      for (String name : List.of("Calls", "Farm", "Arguments")) {
+      for (String name : List.of("Calls", "Farm", "Arguments", "Listener")) {
         String source = SOURCES.resolve(name + ".java").toString();
         assertThat(
                 ToolProvider.getSystemJavaCompiler()
@@ -93,6 +93,12 @@ final class MpjTest {
   void aRankMayEndWithoutFinalize() {
     assertThat(mca.run("run", "-n", 4, "-cp", classes, "Arguments", "leave").assertSuccess().err())
         .isEmpty();
+  }
+
+  @Test
+  void finalizeEndsAnotherThreadsReceive() {
+    assertThat(mca.run("run", "-n", 2, "-cp", classes, "Listener").assertSuccess().lines())
+        .containsExactly("ended", "ended");
   }
 
   @Test

@@ -9,6 +9,7 @@ public class Farm {
     Intracomm world = MPI.COMM_WORLD;
     int rounds = Integer.parseInt(args[3]);
     long[] total = new long[1];
+    double[] between = new double[1];
     for (int round = 0; round < rounds; round++) {
       long[] block = new long[10_000];
       if (world.Rank() == 0) {
@@ -30,8 +31,15 @@ public class Farm {
       world.Bcast(total, 0, 1, MPI.LONG, 0);
       if (round == 4) { // MPJ Express lets a program begin again.
         MPI.Finalize();
+        between[0] = MPI.Wtime();
         MPI.Init(args);
+        world.Bcast(between, 0, 1, MPI.DOUBLE, 0);
       }
+    }
+    double[] latest = new double[1];
+    world.Allreduce(between, 0, latest, 0, 1, MPI.DOUBLE, MPI.MAX);
+    if (latest[0] != between[0]) {
+      throw new AssertionError("A replay read another time.");
     }
     world.Allreduce(total, 0, total, 0, 1, MPI.LONG, MPI.MIN);
     MPI.Finalize();

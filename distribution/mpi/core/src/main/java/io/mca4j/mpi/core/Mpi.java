@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -42,12 +43,10 @@ public final class Mpi {
   private static volatile @Nullable Thread mainThread;
   private static volatile int threadLevel;
 
-  /**
-   * With objects: a communicator that the program never sees. Guarded by the class, as is the next.
-   */
+  /** With objects: a communicator that the program never sees. Guarded by the class. */
   private static @Nullable Communicator hidden;
 
-  private static @Nullable Job suspended;
+  private static volatile @Nullable Job suspended;
 
   private Mpi() {}
 
@@ -64,7 +63,10 @@ public final class Mpi {
       return threadLevel;
     }
     if (initialized) {
-      throw ErrorClass.OTHER.error("MPI.Init was called twice.");
+      throw ErrorClass.OTHER.error(
+          job != null
+              ? "MPI.Init was called twice."
+              : "MPI.Init was called twice, and MPI.Finalize has ended the job.");
     }
     ErrorClass.ARG.index(requiredThreadLevel, THREAD_MULTIPLE + 1, "required");
     Job joined = Job.current();
@@ -118,6 +120,10 @@ public final class Mpi {
    * ends. It is for a program that may send objects.
    */
   public static synchronized void suspend() {
+    if (isBundle() || hasOtherThread()) {
+      finish();
+      return;
+    }
     Job joined = job();
     job = null;
     BufferedSends.forgetBuffer();
@@ -128,6 +134,27 @@ public final class Mpi {
       // Some rank has ended without this call, so no Init can follow. A real fault shows here too.
       joined.finish();
     }
+  }
+
+  /** A container outlives the program, so nothing else would finish the job. */
+  private static boolean isBundle() {
+    return !ClassLoader.getSystemClassLoader().equals(Mpi.class.getClassLoader());
+  }
+
+  /**
+   * Such a thread may be in a receive that only the job's end fails, and the program waits for it.
+   */
+  private static boolean hasOtherThread() {
+    Thread current = Thread.currentThread();
+    Thread[] threads = new Thread[Thread.activeCount() * 2];
+    return Arrays.stream(threads, 0, Thread.enumerate(threads))
+        .anyMatch(thread -> !thread.isDaemon() && !thread.equals(current));
+  }
+
+  /** Between Finalize and Init only the main thread is sure that the job has not finished. */
+  private static @Nullable Job jobForLog() {
+    Job joined = job;
+    return joined == null && isMainThread() ? suspended : joined;
   }
 
   /** Ends the whole job with this status, or with 1 if a shell would read it as 0. */
@@ -166,7 +193,7 @@ public final class Mpi {
 
   /** Returns seconds since a fixed time. A restarted rank reads the same values again. */
   public static double wtime() {
-    Job joined = job;
+    Job joined = jobForLog();
     long ns =
         joined != null ? joined.clock() : ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
     return (ns - TIME_ORIGIN_NS) / 1e9;
@@ -177,7 +204,7 @@ public final class Mpi {
    * replay on another host must read the old one. Only the messaging thread may use the log.
    */
   public static String processorName() {
-    Job joined = job;
+    Job joined = jobForLog();
     if (joined != null && joined.logged() && isMainThread()) {
       return joined.host();
     }
