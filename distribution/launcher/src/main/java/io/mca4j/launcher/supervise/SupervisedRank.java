@@ -158,7 +158,8 @@ final class SupervisedRank {
               true));
     } else if (status != 0) {
       job.fail(exited(status, !announcedExit));
-    } else if (plan.size() > 1 && !job.isReleased()) {
+    } else if (!announcedExit && plan.size() > 1 && !job.isReleased()) {
+      // An announced status of 256 arrives here as 0, and must remain the cause.
       job.fail(
           new Failure(
               rank,
