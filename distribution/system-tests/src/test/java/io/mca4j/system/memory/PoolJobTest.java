@@ -49,7 +49,9 @@ class PoolJobTest {
     Result result = job.closeInput().awaitExit().assertSuccess();
     assertThat(result.lines())
         .contains("intact 100", "locked_kb 64", "locked_kb_at_end 0", "reserved 0");
-    assertThat(result.err()).isEmpty();
+    // That warning goes to the shell, unless the selector's own thread sees the stop first.
+    assertThat(result.err().lines())
+        .allMatch(line -> line.contains("its bundle stops before it has drained"));
   }
 
   @Test
