@@ -9,7 +9,9 @@ echo "10.77.0.254 $(hostname)" >>"$folder/hosts"
 mount --bind "$folder/hosts" /etc/hosts
 mkdir -p -m 700 "$folder/local" "$sessions"
 ip link set lo up
-ip link add switch type bridge
+# Without a MAC of its own, a bridge has its lowest port's. Unplugging that host would then cut the
+# launcher off from the others too, until their ARP entries expire.
+ip link add switch address 02:00:00:00:00:fe type bridge
 ip address add 10.77.0.254/24 dev switch
 ip link set switch up
 
